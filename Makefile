@@ -1,0 +1,59 @@
+# ombra: `make` builds build/ombra, `make test` tests it, `make demo` renders a picture.
+
+BUILD ?= build
+CFLAGS ?= -O2
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-psabi
+
+# The same bits everywhere: no fused or reordered arithmetic but what the source spells out.
+REQUIRED = -std=c11 -ffp-contract=off -fno-math-errno -pthread -fPIC -fvisibility=hidden \
+           -D_DEFAULT_SOURCE -Iinclude -Isrc
+COMPILE = $(CC) $(REQUIRED) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LDLIBS = -lm -pthread
+
+# A file named *.simd.c is compiled once for each instruction set (src/simd/dispatch.h).
+MACHINE := $(shell $(CC) -dumpmachine)
+ISAS = baseline $(if $(filter x86_64%,$(MACHINE)),avx2 avx512) $(if $(filter aarch64% arm64%,$(MACHINE)),neon)
+FLAGS_avx2 = -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mpclmul
+FLAGS_avx512 = $(FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
+FLAGS_trace = -DOMBRA_TRACE
+
+# The kernels of a frame are compiled once more with tracing on, for `explain` and `passes`.
+TRACED = src/raster/% src/shading/% src/shadows/% src/passes/% src/render/%
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %.simd.c,$1)) \
+          $(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/obj/%.$(isa).o,$(filter %.simd.c,$1))) \
+          $(patsubst %.c,$(BUILD)/obj/%.trace.o,$(filter $(TRACED),$(filter %.simd.c,$1)))
+
+LIBRARY_OBJECTS = $(call objects,$(filter-out src/cli/%,$(wildcard src/*/*.c)))
+CLI_OBJECTS = $(call objects,$(wildcard src/cli/*.c))
+TEST_OBJECTS = $(call objects,$(filter-out tests/bench/% tests/fuzz/%,$(wildcard tests/*/*.c)))
+
+.PHONY: all test clean
+all: $(if $(strip $(CLI_OBJECTS)),$(BUILD)/ombra)
+
+$(BUILD)/ombra: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(BUILD)/ombra-test: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(TEST_OBJECTS): REQUIRED += -Itests
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+define variant_rule
+$(BUILD)/obj/%.$1.o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(FLAGS_$1) -DOMBRA_VARIANT=$1 -DOMBRA_VARIANT_$1 -c -o $$@ $$<
+endef
+$(foreach variant,$(ISAS) trace,$(eval $(call variant_rule,$(variant))))
+
+test: all $(BUILD)/ombra-test
+	@OMBRA=$(abspath $(BUILD)/ombra) $(BUILD)/ombra-test $(ONLY)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(CLI_OBJECTS) $(TEST_OBJECTS))

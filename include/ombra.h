@@ -1,0 +1,148 @@
+/* ombra: a headless CPU renderer. This header is the whole public API.
+ *
+ * The library has no global state, never prints and never exits. A call that can fail returns false or NULL
+ * and fills the caller's ombra_error. Descriptors may be zeroed or NULL: zero is every field's default.
+ * A context and its scenes serve one thread at a time; different contexts are independent. */
+#ifndef OMBRA_H
+#define OMBRA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+#define OMBRA_VERSION "0.1.0"
+
+/* Input past a limit is refused at once. */
+enum {
+    OMBRA_MAX_SIDE = 16384,          /* pixels, of an output, a texture or a shadow map */
+    OMBRA_MAX_TRIANGLES = 200000000, /* after instancing */
+    OMBRA_MAX_LIGHTS = 4096,
+    OMBRA_MAX_JSON_DEPTH = 128,
+    OMBRA_MAX_THREADS = 1024
+};
+
+/* ---- Errors ---- */
+
+typedef enum ombra_status {
+    OMBRA_OK,
+    OMBRA_ERROR,         /* bad input, or a file that cannot be read or written */
+    OMBRA_OUT_OF_MEMORY, /* the system's, or the context's max_memory */
+    OMBRA_CANCELLED      /* by the progress callback, or the time limit */
+} ombra_status;
+
+typedef struct ombra_error {
+    ombra_status status;
+    char message[1024]; /* names the cause, and the file and place if there is one; no control characters */
+} ombra_error;
+
+/* ---- Contexts: threads, memory and messages ---- */
+
+typedef enum ombra_isa {
+    OMBRA_ISA_BEST,
+    OMBRA_ISA_BASELINE,
+    OMBRA_ISA_AVX2,
+    OMBRA_ISA_AVX512,
+    OMBRA_ISA_NEON
+} ombra_isa;
+
+const char *ombra_isa_name(ombra_isa isa);
+bool ombra_isa_supported(ombra_isa isa);
+
+typedef struct ombra_context ombra_context;
+
+typedef struct ombra_context_desc {
+    int threads;       /* 0: what the machine or its cgroup has */
+    ombra_isa isa;     /* every one gives the same bytes */
+    size_t max_memory; /* bytes; 0: what the machine or its cgroup has */
+    bool strict;       /* a warning is an error */
+    /* Callbacks may come from any of the context's threads, but one at a time. */
+    void (*warning)(void *user, const char *message);
+    bool (*progress)(void *user, double fraction); /* of a frame; false cancels it */
+    void *user;
+} ombra_context_desc;
+
+ombra_context *ombra_context_create(const ombra_context_desc *desc, ombra_error *error);
+void ombra_context_destroy(ombra_context *context);
+
+/* The descriptor with its defaults filled in. */
+ombra_context_desc ombra_context_describe(const ombra_context *context);
+
+/* Work still running `seconds` from now ends with OMBRA_CANCELLED. 0 lifts the limit. */
+void ombra_context_set_timeout(ombra_context *context, double seconds);
+
+/* ---- Images ---- */
+
+typedef enum ombra_sample_type { OMBRA_U8, OMBRA_U16, OMBRA_F32 } ombra_sample_type;
+
+/* Rows run top to bottom, without padding. Alpha is straight, not premultiplied. */
+typedef struct ombra_image {
+    int width, height;
+    int channels; /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA */
+    ombra_sample_type type;
+    void *pixels;
+} ombra_image;
+
+/* ---- Scenes ---- */
+
+typedef struct ombra_scene ombra_scene;
+
+/* ---- Frames ---- */
+
+typedef enum ombra_view {
+    OMBRA_VIEW_COLOR,
+    OMBRA_VIEW_DEPTH, /* metres along the view axis; 0 where there is no surface */
+    OMBRA_VIEW_NORMAL,
+    OMBRA_VIEW_ALBEDO,
+    OMBRA_VIEW_ID
+} ombra_view;
+
+typedef struct ombra_region {
+    int x, y, width, height;
+} ombra_region;
+
+typedef struct ombra_frame_desc {
+    double time;         /* seconds */
+    ombra_region region; /* all zero: the whole image */
+    ombra_view view;
+    bool linear; /* floats, exposed, before the tone curve, in place of 8-bit sRGB */
+} ombra_frame_desc;
+
+typedef struct ombra_pass_time {
+    const char *name;
+    double ms; /* its share of the frame's wall time */
+} ombra_pass_time;
+
+typedef struct ombra_shadow_info {
+    const char *light;  /* NULL for a light environment's shadow */
+    const char *caster; /* the group's first object; NULL for a whole-scene map */
+    const char *kind; /* cascade, spot, cube, per_object, inset, translucent, modulated, light_environment */
+    int resolution;   /* 0 where it has faded out and no map is rendered */
+    double requested_resolution, fade, time_fade, alpha;
+    int pages_drawn; /* in this frame: a map is drawn only where it is read, and a static one only once */
+} ombra_shadow_info;
+
+/* What it points to lasts until the scene is next rendered, changed or destroyed. */
+typedef struct ombra_frame_report {
+    double ms;                                  /* from the scene to pixels in memory */
+    double world_to_view[16], view_to_clip[16]; /* row-major, for column vectors */
+    double exposure;
+    size_t triangles;
+    const ombra_pass_time *passes;
+    size_t pass_count;
+    const ombra_shadow_info *shadows;
+    size_t shadow_count;
+} ombra_frame_report;
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,101 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_all(Arena *arena, int file, const char *path, Bytes *bytes)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
+        return fail(arena->context, "%s: not a regular file", path);
+    size_t size = 0;
+    uint8_t *data = ARENA_RAW(arena, uint8_t, (size_t)status.st_size + 1);
+    if (!data)
+        return false;
+    for (ssize_t got; (got = read(file, data + size, (size_t)status.st_size - size)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            return fail(arena->context, "%s: %s", path, strerror(errno));
+        size += got > 0 ? (size_t)got : 0;
+    }
+    data[size] = 0;
+    *bytes = (Bytes){data, size};
+    return true;
+}
+
+bool file_read(Arena *arena, const char *path, Bytes *bytes)
+{
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* opening a pipe must not wait */
+    if (file < 0)
+        return fail(arena->context, "%s: %s", path, strerror(errno));
+    bool ok = read_all(arena, file, path, bytes);
+    close(file);
+    return ok;
+}
+
+static bool write_all(int file, Bytes bytes)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t put = write(file, bytes.data + done, bytes.size - done);
+        if (put < 0 && errno != EINTR)
+            return false;
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return true;
+}
+
+static void make_parent_folders(char *path)
+{
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = 0;
+        mkdir(path, 0777); /* if it matters that this failed, opening the file says why */
+        *slash = '/';
+    }
+}
+
+static bool write_then_rename(char *temporary, const char *path, Bytes bytes)
+{
+    make_parent_folders(temporary);
+    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return false;
+    bool written = write_all(file, bytes);
+    if (close(file) == 0 && written && rename(temporary, path) == 0)
+        return true;
+    int cause = errno;
+    unlink(temporary);
+    errno = cause;
+    return false;
+}
+
+bool file_write(Context *context, const char *path, Bytes bytes)
+{
+    if (strcmp(path, "-") == 0)
+        return write_all(STDOUT_FILENO, bytes) || fail(context, "standard output: %s", strerror(errno));
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) /* renaming would replace a device */
+        return fail(context, "%s: cannot write: not a regular file", path);
+    Buffer temporary = {.context = context};
+    bool ok = buffer_print(&temporary, "%s.%ld-%.0f.part", path, (long)getpid(), clock_seconds() * 1e9) &&
+              (write_then_rename(temporary.data, path, bytes) ||
+               fail(context, "%s: cannot write: %s", path, strerror(errno)));
+    buffer_free(&temporary);
+    return ok;
+}
+
+char *path_beside(Arena *arena, const char *file, const char *name)
+{
+    const char *slash = strrchr(file, '/');
+    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - file) : 0;
+    return arena_print(arena, "%.*s%s", folder_length, file, name);
+}
+
+bool path_has_extension(const char *path, const char *extension)
+{
+    size_t length = strlen(path), tail = strlen(extension);
+    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
+}
