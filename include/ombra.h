@@ -88,6 +88,64 @@ typedef struct ombra_image {
     void *pixels;
 } ombra_image;
 
+/* Reads PNG, JPEG, Radiance HDR or PFM, told apart by their first bytes. The pixels count against the
+ * context's memory until ombra_image_free(). */
+bool ombra_image_read(ombra_context *context, const char *path, ombra_image *image, ombra_error *error);
+
+/* Frees the pixels of an image that the library made, and zeroes it. A zeroed image is left alone. */
+void ombra_image_free(ombra_context *context, ombra_image *image);
+
+/* The extension picks the format: .png and "-" (standard output) take OMBRA_U8; .pfm and .hdr take
+ * OMBRA_F32, and drop alpha. The file appears whole or not at all, and missing folders are made. */
+bool ombra_image_write(ombra_context *context, const char *path, const ombra_image *image,
+                       ombra_error *error);
+
+typedef enum ombra_image_format { OMBRA_FORMAT_PNG, OMBRA_FORMAT_PFM, OMBRA_FORMAT_HDR } ombra_image_format;
+
+typedef struct ombra_bytes {
+    void *data;
+    size_t size;
+} ombra_bytes;
+
+/* The bytes that ombra_image_write() would put in a file, until ombra_bytes_free(). */
+bool ombra_image_encode(ombra_context *context, const ombra_image *image, ombra_image_format format,
+                        ombra_bytes *bytes, ombra_error *error);
+void ombra_bytes_free(ombra_context *context, ombra_bytes *bytes);
+
+/* ---- Comparing ---- */
+
+/* Zeroed, it asks for equality at the images' full bit depth, alpha included. Colour under alpha 0 does not
+ * count. With `flip`, the pixels need not match: the perceptual error decides, in place of max_pixels. */
+typedef struct ombra_compare_desc {
+    double tolerance;  /* levels of 255 by which a channel may differ before its pixel counts as different */
+    size_t max_pixels; /* how many pixels may differ */
+    bool flip;         /* measure LDR-FLIP, and pass if no 32x32 block's mean error exceeds flip_limit */
+    double flip_limit;
+} ombra_compare_desc;
+
+typedef struct ombra_comparison {
+    bool passed;    /* within what the descriptor allows */
+    bool same_size; /* if not, it has not passed, and only the sizes below are filled in */
+    int width[2], height[2];
+    size_t different_pixels; /* by more than the tolerance */
+    double max_difference;   /* of any channel, in levels of 255 */
+    int max_x, max_y;        /* the first pixel that differs by that much */
+    double flip_mean;        /* with `flip`: over the whole image */
+    double flip_worst;       /* and over the worst block, */
+    int flip_x, flip_y;      /* whose top left pixel this is */
+} ombra_comparison;
+
+/* True if the comparison was made, whatever its outcome. `heat_map` may be NULL; else it gets an 8-bit
+ * picture of the differences, for ombra_image_free(), or is zeroed if the sizes differ. */
+bool ombra_compare(ombra_context *context, const ombra_image *a, const ombra_image *b,
+                   const ombra_compare_desc *desc, ombra_comparison *result, ombra_image *heat_map,
+                   ombra_error *error);
+
+/* The same for two files, which are decoded in parallel. */
+bool ombra_compare_files(ombra_context *context, const char *path_a, const char *path_b,
+                         const ombra_compare_desc *desc, ombra_comparison *result, ombra_image *heat_map,
+                         ombra_error *error);
+
 /* ---- Scenes ---- */
 
 typedef struct ombra_scene ombra_scene;
