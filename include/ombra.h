@@ -150,6 +150,133 @@ bool ombra_compare_files(ombra_context *context, const char *path_a, const char 
 
 typedef struct ombra_scene ombra_scene;
 
+typedef enum ombra_up { OMBRA_UP_DEFAULT /* the format's own */, OMBRA_UP_Y, OMBRA_UP_Z } ombra_up;
+
+/* How a bare model is shown. With a scene file these have no effect, which is a warning. */
+typedef struct ombra_studio_desc {
+    const double *azimuth;   /* degrees from +Z towards +X; NULL: 30 */
+    const double *elevation; /* degrees, from -90 to 90; NULL: 20 */
+    double zoom;             /* 0: 1 */
+    ombra_up up;
+    bool ortho, ground, edges;
+    int turntable;         /* the frames in a full turn: see ombra_scene_turn() */
+    const char *animation; /* a clip's name or index */
+    const char *camera;    /* one of the file's own: a camera's or node's name, or an index */
+} ombra_studio_desc;
+
+/* The scene copies what it needs. Files named here are relative to the current folder. */
+typedef struct ombra_scene_desc {
+    const char *const *settings; /* each "PATH=VALUE", as for --set; they win over all else */
+    size_t setting_count;
+    const char *const *allowed_folders; /* where a model may read, besides its own folder */
+    size_t allowed_folder_count;
+    const char *sky;   /* an equirectangular image */
+    int width, height; /* 0: the scene's own */
+    bool transparent;
+    ombra_studio_desc studio;
+    /* Told of each file that the scene reads or looks for, also when loading fails or a shot needs more. */
+    void (*file_read)(void *user, const char *path);
+    void *user;
+} ombra_scene_desc;
+
+/* Whether the extension is that of a model format that can be read. */
+bool ombra_is_model_path(const char *path);
+
+/* A bare model, which gets the studio, or else a scene file. */
+ombra_scene *ombra_scene_load(ombra_context *context, const char *path, const ombra_scene_desc *desc,
+                              ombra_error *error);
+
+/* From the text of a scene file. `path` stands for it in messages and anchors the paths in it; NULL: a file
+ * in the current folder. */
+ombra_scene *ombra_scene_parse(ombra_context *context, const char *json, const char *path,
+                               const ombra_scene_desc *desc, ombra_error *error);
+
+/* An empty scene. */
+ombra_scene *ombra_scene_create(ombra_context *context, const ombra_scene_desc *desc, ombra_error *error);
+
+/* Before its context. */
+void ombra_scene_destroy(ombra_scene *scene);
+
+typedef struct ombra_mesh_desc {
+    size_t vertex_count, triangle_count;
+    const float *positions;  /* x, y, z */
+    const uint32_t *indices; /* three a triangle, anticlockwise; NULL: the vertices in order */
+    const float *normals;    /* x, y, z; NULL: flat shading */
+    const float *uvs;        /* u, v, with v = 0 at the top of the image; may be NULL */
+    const float *colors;     /* linear r, g, b, a; may be NULL */
+} ombra_mesh_desc;
+
+/* These copy their data. Settings use `name` where they would a file's path: a mesh as an object's `file`,
+ * an image as a material's map or as `sky.image`. A name can be added only once. */
+bool ombra_scene_add_mesh(ombra_scene *scene, const char *name, const ombra_mesh_desc *mesh,
+                          ombra_error *error);
+bool ombra_scene_add_image(ombra_scene *scene, const char *name, const ombra_image *image,
+                           ombra_error *error);
+
+/* As --set: "lights.sun.intensity=3". VALUE is JSON or a bare word; an object changes the settings that it
+ * holds, and null takes a setting away. After a failure the scene is as it was. Each call costs time in
+ * proportion to the scene's objects, so give many changes as one JSON object. */
+bool ombra_scene_set(ombra_scene *scene, const char *assignment, ombra_error *error);
+
+/* A pixel's value in a linear frame, as the scene's author worked it out. */
+typedef struct ombra_expectation {
+    int x, y;
+    double linear[3], within;
+    const char *why;   /* may be empty */
+    const char *place; /* file:line:column */
+} ombra_expectation;
+
+typedef struct ombra_shot {
+    const char *name; /* safe as a file name */
+    double time;
+    const ombra_expectation *expectations;
+    size_t expectation_count;
+} ombra_shot;
+
+/* In the file's order. They last as long as the scene. */
+const ombra_shot *ombra_scene_shots(const ombra_scene *scene, size_t *count);
+
+/* Applies one of the scene's shots in place of the last, or none for NULL, as at first. Models and textures
+ * are not read again. The shot's time is for the caller to pass on. */
+bool ombra_scene_select_shot(ombra_scene *scene, const ombra_shot *shot, ombra_error *error);
+
+/* The frames of a bare model's turntable; 0 if the scene is none. */
+int ombra_scene_turntable(const ombra_scene *scene);
+
+/* Moves the studio's camera and sun to that frame of the turntable. Without a turntable it does nothing. */
+bool ombra_scene_turn(ombra_scene *scene, int frame, ombra_error *error);
+
+typedef struct ombra_output {
+    int width, height;
+    bool has_alpha;
+} ombra_output;
+
+ombra_output ombra_scene_output(const ombra_scene *scene);
+
+typedef struct ombra_names {
+    const char *const *names;
+    size_t count;
+} ombra_names;
+
+/* What it points to lasts until the scene is next changed or destroyed. */
+typedef struct ombra_scene_info {
+    double low[3], high[3]; /* the bounds at time 0, without shadow catchers; zero if there is nothing */
+    size_t triangles;       /* after instancing, without shadow catchers */
+    ombra_names objects, materials, clips, cameras, lights, variants;
+} ombra_scene_info;
+
+bool ombra_scene_describe(ombra_scene *scene, ombra_scene_info *info, ombra_error *error);
+
+/* The scene as one scene file that renders the same bytes from any folder: what it extends, the studio, the
+ * selected shot and every change are written out. This and the next two return text for ombra_text_free(). */
+char *ombra_scene_to_json(ombra_scene *scene, ombra_error *error);
+
+/* Every setting of a scene file, as a JSON Schema and as a Markdown page. */
+char *ombra_settings_schema(ombra_context *context, ombra_error *error);
+char *ombra_settings_reference(ombra_context *context, ombra_error *error);
+
+void ombra_text_free(ombra_context *context, char *text);
+
 /* ---- Frames ---- */
 
 typedef enum ombra_view {
