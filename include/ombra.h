@@ -268,14 +268,12 @@ typedef struct ombra_scene_info {
 bool ombra_scene_describe(ombra_scene *scene, ombra_scene_info *info, ombra_error *error);
 
 /* The scene as one scene file that renders the same bytes from any folder: what it extends, the studio, the
- * selected shot and every change are written out. This and the next two return text for ombra_text_free(). */
-char *ombra_scene_to_json(ombra_scene *scene, ombra_error *error);
+ * selected shot and every change are written out. This and the next two give text for ombra_bytes_free(). */
+bool ombra_scene_to_json(ombra_scene *scene, ombra_bytes *text, ombra_error *error);
 
 /* Every setting of a scene file, as a JSON Schema and as a Markdown page. */
-char *ombra_settings_schema(ombra_context *context, ombra_error *error);
-char *ombra_settings_reference(ombra_context *context, ombra_error *error);
-
-void ombra_text_free(ombra_context *context, char *text);
+bool ombra_settings_schema(ombra_context *context, ombra_bytes *text, ombra_error *error);
+bool ombra_settings_reference(ombra_context *context, ombra_bytes *text, ombra_error *error);
 
 /* ---- Frames ---- */
 
