@@ -121,6 +121,12 @@ static inline Vec3 box_half_size(Box box)
     return vec3_scale(vec3_sub(box.high, box.low), 0.5);
 }
 
+static inline double box_longest_side(Box box)
+{
+    Vec3 size = vec3_sub(box.high, box.low);
+    return real_max(size.x, real_max(size.y, size.z));
+}
+
 /* Bit 0 of `corner` picks the high x, bit 1 the high y, bit 2 the high z. */
 static inline Vec3 box_corner(Box box, int corner)
 {

@@ -1,6 +1,8 @@
 /* Triangle meshes, and the clusters that the rasterizer draws them in. */
 #pragma once
 
+#include <string.h>
+
 #include "base/arena.h"
 #include "math/vector.h"
 
@@ -44,6 +46,21 @@ typedef struct Mesh {
 static inline void *mesh_array(Arena *arena, size_t count, size_t item_size)
 {
     return arena_allocate(arena, count + 4, item_size);
+}
+
+static inline bool same_position(const Float3 *a, const Float3 *b)
+{
+    return (a->x == b->x) & (a->y == b->y) & (a->z == b->z);
+}
+
+/* Its high bits are the best. */
+static inline uint64_t position_hash(const Float3 *position)
+{
+    float signed_zeros_alike[3] = {position->x + 0.0f, position->y + 0.0f, position->z + 0.0f};
+    uint32_t bits[3];
+    memcpy(bits, signed_zeros_alike, sizeof bits);
+    uint64_t sum = bits[0] * 0x9e3779b97f4a7c15 + bits[1] * 0xbf58476d1ce4e5b9 + bits[2] * 0x94d049bb133111eb;
+    return (sum ^ sum >> 32) * 0x9e3779b97f4a7c15;
 }
 
 /* Reorders the triangles into clusters, in place. Vertices keep their order. */
