@@ -322,6 +322,25 @@ typedef struct ombra_frame_report {
     size_t shadow_count;
 } ombra_frame_report;
 
+/* ---- Text ---- */
+
+typedef enum ombra_text_style {
+    OMBRA_TEXT_TERMINAL,
+    OMBRA_TEXT_JSON, /* with its quotes */
+    OMBRA_TEXT_XML,  /* also HTML and SVG, between tags or in a quoted attribute */
+    OMBRA_TEXT_CSV   /* one quoted field, which no spreadsheet takes for a formula */
+} ombra_text_style;
+
+/* Writes any text as valid UTF-8 that has no control characters and stays text in that style. Like snprintf,
+ * it writes what fits and returns the whole length. */
+size_t ombra_escape(ombra_text_style style, const char *text, char *out, size_t capacity);
+
+/* Reads a decimal number as a scene file would, in any locale. Returns the first byte after it, or NULL. */
+const char *ombra_number_parse(const char *text, double *number);
+
+/* The file appears whole or not at all, and missing folders are made. "-" is standard output. */
+bool ombra_file_write(ombra_context *context, const char *path, ombra_bytes bytes, ombra_error *error);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus
