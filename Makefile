@@ -10,6 +10,14 @@ REQUIRED = -std=c11 -ffp-contract=off -fno-math-errno -pthread -fPIC -fvisibilit
 COMPILE = $(CC) $(REQUIRED) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LDLIBS = -lm -pthread
 
+# stb_image_write.h comes from STB_DIR, else from the system, else from Debian's package unpacked in the build.
+STB_SYSTEM_DIRS = /usr/include/stb /usr/local/include/stb /opt/homebrew/include/stb /usr/include /usr/local/include
+STB_UNPACKED = $(BUILD)/stb/usr/include/stb
+STB_DIR ?= $(patsubst %/stb_image_write.h,%,$(firstword \
+           $(wildcard $(STB_SYSTEM_DIRS:=/stb_image_write.h)) $(STB_UNPACKED)/stb_image_write.h))
+STB_HEADER = $(STB_DIR)/stb_image_write.h
+REQUIRED += $(if $(filter %/include,$(STB_DIR)),-idirafter,-isystem) $(STB_DIR)
+
 # A file named *.simd.c is compiled once for each instruction set (src/simd/dispatch.h).
 MACHINE := $(shell $(CC) -dumpmachine)
 ISAS = baseline $(if $(filter x86_64%,$(MACHINE)),avx2 avx512) $(if $(filter aarch64% arm64%,$(MACHINE)),neon)
@@ -38,6 +46,27 @@ $(BUILD)/ombra-test: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(TEST_OBJECTS): REQUIRED += -Itests
+
+# Its row filter is a plain loop, which gcc leaves scalar at -O2.
+$(BUILD)/obj/src/formats/png_write.o: REQUIRED += -ftree-vectorize
+$(BUILD)/obj/src/formats/png_write.o: | $(STB_HEADER)
+
+# Private lists and cache, so that apt needs no root.
+APT = apt-get -qq -o Dir::State::Lists="$$PWD/lists" -o Dir::Cache="$$PWD/cache"
+$(STB_UNPACKED)/stb_image_write.h:
+	@echo "stb_image_write.h is not installed: unpacking Debian's libstb-dev into $(BUILD)/stb"
+	@mkdir -p $(BUILD)/stb/lists/partial $(BUILD)/stb/cache/archives/partial
+	@(cd $(BUILD)/stb && $(APT) update; $(APT) download libstb-dev && dpkg -x libstb-dev_*.deb .) \
+	    >$(BUILD)/stb/log 2>&1; rm -rf $(BUILD)/stb/lists $(BUILD)/stb/cache; test -f $@ || { \
+	  echo "That failed ($(BUILD)/stb/log says why). Run make STB_DIR=FOLDER if you have the header, or install it:"; \
+	  echo "  Debian, Ubuntu:  sudo apt-get install libstb-dev"; \
+	  echo "  Fedora:          sudo dnf install stb_image_write-devel"; \
+	  echo "  Arch:            sudo pacman -S stb"; \
+	  echo "  Alpine:          sudo apk add stb"; \
+	  echo "  elsewhere:       https://github.com/nothings/stb/blob/master/stb_image_write.h"; false; } >&2
+
+%/stb_image_write.h:
+	$(error STB_DIR is $*, which holds no stb_image_write.h)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

@@ -11,6 +11,9 @@ bool image_decode(Arena *arena, const char *name, Bytes bytes, Image *image);
 
 bool image_read(Arena *arena, const char *path, Image *image);
 
+/* Whether an image from the caller has pixels, and a size and a layout that can be. */
+bool image_check(Context *context, const Image *image);
+
 /* Appends a whole file to `out`. PNG takes OMBRA_U8; PFM and HDR take OMBRA_F32, and drop alpha. */
 bool image_encode(const Image *image, ombra_image_format format, Buffer *out);
 
