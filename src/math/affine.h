@@ -7,6 +7,16 @@ typedef struct Affine {
     Vec3 x, y, z, origin;
 } Affine;
 
+/* The same in floats, for kernels. */
+typedef struct Matrix {
+    Float3 x, y, z, origin;
+} Matrix;
+
+static inline Matrix to_matrix(Affine m)
+{
+    return (Matrix){to_float3(m.x), to_float3(m.y), to_float3(m.z), to_float3(m.origin)};
+}
+
 static inline Affine affine_identity(void)
 {
     return (Affine){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
@@ -33,6 +43,18 @@ static inline Affine affine_compose(const Affine *outer, const Affine *inner)
 static inline double affine_determinant(const Affine *m)
 {
     return vec3_dot(m->x, vec3_cross(m->y, m->z));
+}
+
+/* What carries normals: the inverse transposed, times the determinant. It exists for a flattening map too. */
+static inline Affine affine_cofactors(const Affine *m)
+{
+    return (Affine){vec3_cross(m->y, m->z), vec3_cross(m->z, m->x), vec3_cross(m->x, m->y), {0, 0, 0}};
+}
+
+/* The transposed map, applied to a vector: the inverse, for a rotation. */
+static inline Vec3 affine_transposed_vector(const Affine *m, Vec3 v)
+{
+    return (Vec3){vec3_dot(m->x, v), vec3_dot(m->y, v), vec3_dot(m->z, v)};
 }
 
 /* The box around the image of a box (Arvo 1990). */

@@ -1,0 +1,126 @@
+/* The primitives that plain C does well enough wherever a mask is a vector of 0 and -1. */
+#pragma once
+
+typedef vint vmask;
+
+LANE_FUNCTION vmask native_less(vfloat a, vfloat b)
+{
+    return a < b;
+}
+
+LANE_FUNCTION vmask native_at_most(vfloat a, vfloat b)
+{
+    return a <= b;
+}
+
+LANE_FUNCTION vmask native_int_less(vint a, vint b)
+{
+    return a < b;
+}
+
+LANE_FUNCTION vmask native_int_equal(vint a, vint b)
+{
+    return a == b;
+}
+
+LANE_FUNCTION vint native_gather(const char *base, vint offsets)
+{
+    vint words = {0};
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane++) {
+        int32_t word;
+        memcpy(&word, base + (uint32_t)offsets[lane], sizeof word);
+        words[lane] = word;
+    }
+    return words;
+}
+
+LANE_FUNCTION float native_lowest(vfloat x)
+{
+    float lowest = x[0];
+    UNROLLED
+    for (int lane = 1; lane < LANES; lane++)
+        lowest = x[lane] < lowest ? x[lane] : lowest;
+    return lowest;
+}
+
+#if LANES == 4
+
+LANE_FUNCTION vint native_select(vmask mask, vint a, vint b)
+{
+    return (mask & a) | (~mask & b);
+}
+
+LANE_FUNCTION vfloat native_min(vfloat a, vfloat b)
+{
+    return (vfloat)native_select(a < b, (vint)a, (vint)b);
+}
+
+LANE_FUNCTION vfloat native_max(vfloat a, vfloat b)
+{
+    return (vfloat)native_select(a > b, (vint)a, (vint)b);
+}
+
+LANE_FUNCTION vint native_int_min(vint a, vint b)
+{
+    return native_select(a < b, a, b);
+}
+
+LANE_FUNCTION vint native_int_max(vint a, vint b)
+{
+    return native_select(a > b, a, b);
+}
+
+LANE_FUNCTION vint native_to_int(vfloat x)
+{
+    vfloat fitting = (vfloat)native_select((x > -0x1p31f) & (x < 0x1p31f), (vint)x, (vint)v_splat(-0x1p31f));
+    return __builtin_convertvector(fitting, vint);
+}
+
+LANE_FUNCTION vint native_load_bytes(const uint8_t *from)
+{
+    return (vint){from[0], from[1], from[2], from[3]};
+}
+
+LANE_FUNCTION vint native_compress(vmask chosen, vint x)
+{
+    vint packed = x;
+    for (int lane = 0, count = 0; lane < LANES; count -= chosen[lane++])
+        packed[count] = x[lane];
+    return packed;
+}
+
+LANE_FUNCTION vint native_pack_triples(vint x)
+{
+    vuint u = (vuint)x & 0xffffff;
+    return (vint)(vuint){u[0] | u[1] << 24, u[1] >> 8 | u[2] << 16, u[2] >> 16 | u[3] << 8, 0};
+}
+
+LANE_FUNCTION vint native_lookup16(const void *table, vint index)
+{
+    return native_gather(table, index * 4);
+}
+
+LANE_FUNCTION vint native_lookup64(const float *table, vint index)
+{
+    return native_gather((const char *)table, index * 4);
+}
+
+LANE_FUNCTION void native_gather2(const char *base, vint offsets, vint words[2])
+{
+    words[0] = native_gather(base, offsets);
+    words[1] = native_gather(base + 4, offsets);
+}
+
+LANE_FUNCTION void native_gather4(const char *base, vint offsets, vint words[4])
+{
+    vint rows[4];
+    UNROLLED
+    for (int lane = 0; lane < 4; lane++)
+        memcpy(&rows[lane], base + (uint32_t)offsets[lane], sizeof(vint));
+    UNROLLED
+    for (int n = 0; n < 4; n++)
+        words[n] = (vint){rows[0][n], rows[1][n], rows[2][n], rows[3][n]};
+}
+
+#endif
