@@ -23,6 +23,9 @@ typedef enum Need { FILE_REQUIRED, FILE_OPTIONAL } Need;
  * true with bytes->data NULL. */
 bool model_read_named(const ModelSource *source, Arena *arena, const char *name, Need need, Bytes *bytes);
 
+/* Whether model_read_named() would find it. */
+bool model_has_named(const ModelSource *source, const char *name);
+
 /* One for each format. `bytes` is the file, followed by a zero; it does not outlive the call. */
 bool gltf_read(const ModelSource *source, Bytes bytes, Model *model);
 bool obj_read(const ModelSource *source, Bytes bytes, Model *model);
