@@ -14,6 +14,8 @@ static bool decode_any(const ImageFile *file, Image *image)
 {
     if (starts_with(file->bytes, "\x89PNG"))
         return png_decode(file, image);
+    if (starts_with(file->bytes, "\xff\xd8"))
+        return jpeg_decode(file, image);
     if (starts_with(file->bytes, "#?"))
         return hdr_decode(file, image);
     if (starts_with(file->bytes, "PF") || starts_with(file->bytes, "Pf"))
