@@ -47,8 +47,6 @@ $(BUILD)/ombra-test: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 
 $(TEST_OBJECTS): REQUIRED += -Itests
 
-# Its row filter is a plain loop, which gcc leaves scalar at -O2.
-$(BUILD)/obj/src/formats/png_write.o: REQUIRED += -ftree-vectorize
 $(BUILD)/obj/src/formats/png_write.o: | $(STB_HEADER)
 
 # Private lists and cache, so that apt needs no root.

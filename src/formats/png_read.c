@@ -188,19 +188,21 @@ static bool read_pixels(const Png *png)
     /* Most files store the very bytes that we want: those are unfiltered where they were inflated. */
     bool direct =
         png->depth == 8 && png->color_type != PALETTE && !png->interlaced && !png->transparency.size;
-    uint8_t *bare =
-        ARENA_RAW(direct ? file->arena : file->scratch, uint8_t, PNG_FILTER_MARGIN + size + INFLATE_SLACK);
-    const uint8_t *zeros = ARENA_NEW(file->scratch, uint8_t, image_row_size(png->image) + PNG_FILTER_MARGIN);
+    ombra_isa isa = file->context->desc.isa;
+    size_t margin = PNG_ROW_GROUP * image_row_size(png->image);
+    uint8_t *bare = ARENA_RAW(direct ? file->arena : file->scratch, uint8_t, margin + size + INFLATE_SLACK);
+    const uint8_t *zeros = ARENA_NEW(file->scratch, uint8_t, image_row_size(png->image));
     png->image->pixels = direct ? bare : arena_allocate(file->arena, image_size(png->image), 1);
     if (!bare || !zeros || !png->image->pixels)
         return false;
-    uint8_t *rows = bare + PNG_FILTER_MARGIN;
-    const char *fault = zlib_inflate(file->context, (Bytes){png->stream.data, png->stream.size}, rows, size);
+    uint8_t *rows = bare + margin;
+    const char *fault =
+        PICK_VARIANT(isa, zlib_inflate)((Bytes){png->stream.data, png->stream.size}, rows, size);
     if (fault)
         return image_refuse(file, fault);
     for (const Pass *pass = passes; pass < passes + pass_count; pass++) {
-        if (!png_unfilter(rows, pass->row_size, pass->height, groups_of(8, png->samples * png->depth), zeros,
-                          bare))
+        if (!PICK_VARIANT(isa, png_unfilter)(rows, pass->row_size, pass->height,
+                                             groups_of(8, png->samples * png->depth), zeros, bare))
             return image_refuse(file, "a row has an unknown filter");
         if (!direct && !expand_pass(png, pass, bare))
             return false;

@@ -339,9 +339,8 @@ static const char *inflate_blocks(Inflater *inflater)
     return NULL;
 }
 
-const char *zlib_inflate(const Context *context, Bytes stream, uint8_t *out, size_t size)
+const char *VARIANT(zlib_inflate)(Bytes stream, uint8_t *out, size_t size)
 {
-    (void)context;
     if (stream.size < 2)
         return ENDS_EARLY;
     uint32_t header = load_big_endian_16(stream.data);

@@ -8,7 +8,7 @@
 #include "simd/bytes.h"
 
 enum {
-    STRIP_BYTES = 128 << 10,
+    STRIP_BYTES = 128 << 10, /* at most: a strip is whole rows, and the longest is half of this */
     MIN_RUN = 8,
     CODE_BITS = 12, /* so that three tokens, of 12 + 5 + 1 bits at most, fit between flushes */
     HEADER_BYTES = 640,
@@ -20,15 +20,21 @@ typedef uint16_t Token;
 
 typedef struct Strip {
     Bytes packed;
+    size_t plain_size;
     uint32_t adler;
 } Strip;
 
+typedef struct Workspace {
+    uint8_t plain[STRIP_BYTES + DEFLATE_SLACK];
+    Token tokens[STRIP_BYTES];
+} Workspace;
+
 typedef struct Deflater {
     Arena *arena;
-    Bytes data;
-    size_t distance;
+    const RowSource *source;
+    size_t strip_rows;
     Strip *strips;
-    Token **tokens; /* for each worker */
+    Workspace **workspaces; /* for each worker */
 } Deflater;
 
 typedef struct BitWriter {
@@ -215,51 +221,58 @@ static BitWriter put_tokens(BitWriter writer, const TokenCodes *codes, const Tok
     return writer;
 }
 
-static Bytes strip_bytes(Bytes data, size_t index)
+static Bytes pack_block(Arena *arena, const Token *tokens, size_t count, size_t distance, bool last)
 {
-    return (Bytes){data.data + index * STRIP_BYTES, size_min(STRIP_BYTES, data.size - index * STRIP_BYTES)};
-}
-
-static void deflate_strip(void *data, size_t index, int worker)
-{
-    Deflater *deflater = data;
-    Bytes strip = strip_bytes(deflater->data, index);
-    bool last = (index + 1) * STRIP_BYTES >= deflater->data.size;
-    Token **tokens = &deflater->tokens[worker];
-    if (!*tokens && !(*tokens = ARENA_RAW(deflater->arena, Token, STRIP_BYTES)))
-        return;
-    size_t count = find_tokens(strip, deflater->distance, *tokens);
-
     uint32_t counts[TOKENS];
     uint8_t lengths[MAIN_SYMBOLS + 4] = {0};
     TokenCodes codes = {{0}, {0}};
-    count_tokens(*tokens, count, counts);
+    count_tokens(tokens, count, counts);
     make_codes(counts, lengths, &codes);
-    lengths[MAIN_SYMBOLS + deflater->distance - 1] = 1;
+    lengths[MAIN_SYMBOLS + distance - 1] = 1;
     size_t bits = 0;
     for (size_t token = 0; token < TOKENS; token++)
         bits += (size_t)counts[token] * codes.count[token];
 
-    uint8_t *packed = ARENA_RAW(deflater->arena, uint8_t, HEADER_BYTES + bits / 8);
+    uint8_t *packed = ARENA_RAW(arena, uint8_t, HEADER_BYTES + bits / 8);
     if (!packed)
-        return;
+        return (Bytes){0};
     BitWriter writer = {.out = packed};
-    put_header(&writer, lengths, deflater->distance, last);
-    writer = put_tokens(writer, &codes, *tokens, count);
+    put_header(&writer, lengths, distance, last);
+    writer = put_tokens(writer, &codes, tokens, count);
     if (!last) /* an empty stored block ends on a byte, so that strips can be joined */
         put_bits(&writer, 0, 3);
     put_bits(&writer, 0, (8 - writer.count) % 8);
     if (!last)
         put_bits(&writer, 0xffff0000, 32);
-    deflater->strips[index] = (Strip){{packed, (size_t)(writer.out - packed)}, checksum_adler32(strip)};
+    return (Bytes){packed, (size_t)(writer.out - packed)};
 }
 
-bool zlib_deflate(Arena *arena, Bytes data, size_t pixel_size, Bytes *stream)
+static void deflate_strip(void *data, size_t index, int worker)
 {
-    size_t count = data.size ? groups_of(STRIP_BYTES, data.size) : 1, size = 2 + 4;
-    Deflater deflater = {arena, data, pixel_size, ARENA_NEW(arena, Strip, count),
-                         ARENA_NEW(arena, Token *, (size_t)arena->context->desc.threads)};
-    if (!deflater.strips || !deflater.tokens ||
+    Deflater *deflater = data;
+    const RowSource *source = deflater->source;
+    if (!deflater->workspaces[worker])
+        deflater->workspaces[worker] = ARENA_RAW(deflater->arena, Workspace, 1);
+    Workspace *workspace = deflater->workspaces[worker];
+    if (!workspace)
+        return;
+    size_t first = index * deflater->strip_rows, end = size_min(first + deflater->strip_rows, source->rows);
+    Bytes plain = {workspace->plain, 0};
+    for (size_t y = first; y < end; y++, plain.size += source->row_size)
+        source->make_row(source, y, workspace->plain + plain.size);
+    size_t count = find_tokens(plain, source->pixel_size, workspace->tokens);
+    Bytes packed =
+        pack_block(deflater->arena, workspace->tokens, count, source->pixel_size, end == source->rows);
+    deflater->strips[index] = (Strip){packed, plain.size, checksum_adler32(plain)};
+}
+
+bool VARIANT(zlib_deflate)(Arena *arena, const RowSource *source, Bytes *stream)
+{
+    size_t strip_rows = STRIP_BYTES / source->row_size, count = groups_of(strip_rows, source->rows),
+           size = 2 + 4;
+    Deflater deflater = {arena, source, strip_rows, ARENA_NEW(arena, Strip, count),
+                         ARENA_NEW(arena, Workspace *, (size_t)arena->context->desc.threads)};
+    if (!deflater.strips || !deflater.workspaces ||
         !parallel_for(arena->context, count, deflate_strip, &deflater))
         return false;
     for (size_t i = 0; i < count; i++)
@@ -275,7 +288,7 @@ bool zlib_deflate(Arena *arena, Bytes data, size_t pixel_size, Bytes *stream)
         Strip strip = deflater.strips[i];
         memcpy(out, strip.packed.data, strip.packed.size);
         out += strip.packed.size;
-        adler = checksum_adler32_join(adler, strip.adler, strip_bytes(data, i).size);
+        adler = checksum_adler32_join(adler, strip.adler, strip.plain_size);
     }
     adler = __builtin_bswap32(adler);
     memcpy(out, &adler, 4);
