@@ -8,6 +8,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+enum { DEEPEST_NAME = 64 }; /* folders; each shorter end of a name is searched for too */
+
 typedef struct ModelFormat {
     const char *extension;
     bool (*read)(const ModelSource *source, Bytes bytes, Model *model);
@@ -141,12 +143,17 @@ static bool find_file(Search *search, const ModelSource *source, const char *nam
              last_slash ? (int)(last_slash + 1 - source->path) : 0, source->path);
     if (snprintf(search->name, sizeof search->name, "%s", name) >= (int)sizeof search->name)
         return false;
-    for (char *backslash = search->name; (backslash = strchr(backslash, '\\'));)
-        *backslash = '/';
+    int depth = 0;
+    for (char *at = search->name; (at = strpbrk(at, "/\\")); depth++)
+        *at++ = '/';
+    if (depth > DEEPEST_NAME)
+        return false;
     if (search->name[0] == '/' && try_name(search, "", search->name + 1))
         return true;
     for (const char *rest = search->name; *rest && !search->ambiguous; rest += strcspn(rest, "/")) {
         rest += strspn(rest, "/");
+        if (rest > search->name && (strncmp(rest, "./", 2) == 0 || strncmp(rest, "../", 3) == 0))
+            continue;
         for (size_t i = 0; i <= source->allowed_count; i++)
             if (try_name(search, permitted_folder(search, i), rest))
                 return true;
