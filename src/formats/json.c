@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "formats/number.h"
+#include "simd/bytes.h"
 
 enum { REPLACEMENT_CHARACTER = 0xfffd };
 
@@ -155,9 +156,9 @@ static void copy_plain_text(Parser *parser)
     const uint64_t ones = UINT64_MAX / 255;
     const char *from = parser->at;
     char *to = parser->strings;
-    for (uint64_t word; parser->end - from >= 8; from += 8, to += 8) {
-        memcpy(&word, from, 8);
-        memcpy(to, &word, 8);
+    for (; parser->end - from >= 8; from += 8, to += 8) {
+        uint64_t word = load_8_bytes(from);
+        store_8_bytes(to, word);
         uint64_t special =
             (word | (word - ones * ' ') | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones)) &
             ones * 0x80;

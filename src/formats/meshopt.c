@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "math/scalar.h"
+#include "simd/bytes.h"
 
 enum { GROUP = 16, LARGEST_BLOCK = 256, LARGEST_STRIDE = 256, FIFO_SIZE = 16 };
-
-typedef uint8_t Group __attribute__((vector_size(GROUP)));
 
 /* Reading past the end gives zeros, and leaves `at` beyond `size`. */
 typedef struct Input {
@@ -45,9 +44,9 @@ static size_t tail_size(const MeshoptStream *stream)
 /* ---- Attributes: each byte of an element is coded as its change from the element before ---- */
 
 /* Each byte becomes two, holding its high and its low `bits` bits. */
-static inline Group split_fields(Group packed, int bits)
+static inline Bytes16 split_fields(Bytes16 packed, int bits)
 {
-    Group high = packed >> bits, low = packed & (uint8_t)((1 << bits) - 1);
+    Bytes16 high = packed >> bits, low = packed & (uint8_t)((1 << bits) - 1);
     return __builtin_shufflevector(high, low, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
 }
 
@@ -55,18 +54,18 @@ static inline Group split_fields(Group packed, int bits)
  * It reads at most 24 bytes from `from`, and returns how many it used. */
 static inline size_t unpack_group(const uint8_t *from, int code, uint8_t *changes)
 {
-    Group group = {0};
+    Bytes16 group = {0};
     size_t used = code ? (size_t)2 << code : 0;
     if (code)
-        memcpy(&group, from, GROUP);
+        group = load_16_bytes(from);
     if (code == 1 || code == 2)
         group = split_fields(group, 4);
     if (code == 1)
         group = split_fields(group, 2);
-    memcpy(changes, &group, GROUP);
+    store_16_bytes(changes, group);
     if (code == 0 || code == 3)
         return used;
-    Group escaped = (Group)(group == (uint8_t)(code == 1 ? 3 : 15)) & 1;
+    Bytes16 escaped = (Bytes16)(group == (uint8_t)(code == 1 ? 3 : 15)) & 1;
     uint64_t halves[2];
     memcpy(halves, &escaped, GROUP);
     for (int half = 0; half < 2; half++)
@@ -76,10 +75,10 @@ static inline size_t unpack_group(const uint8_t *from, int code, uint8_t *change
 }
 
 /* Undoes the zigzag, and sums the changes in four doubling steps (Hillis and Steele 1986). */
-static inline Group accumulate(Group changes, uint8_t before)
+static inline Bytes16 accumulate(Bytes16 changes, uint8_t before)
 {
-    const Group zero = {0};
-    Group sum = changes >> 1 ^ -(changes & 1);
+    const Bytes16 zero = {0};
+    Bytes16 sum = changes >> 1 ^ -(changes & 1);
     sum += __builtin_shufflevector(zero, sum, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30);
     sum += __builtin_shufflevector(zero, sum, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29);
     sum += __builtin_shufflevector(zero, sum, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27);
@@ -97,11 +96,8 @@ static bool decode_plane(Input *input, size_t count, uint8_t *last, uint8_t plan
     for (size_t i = 0; i < groups; i++) {
         if (at > input->size) /* the tail is longer than any group, so one that starts here may be read */
             return false;
-        Group group;
         at += unpack_group(input->data + at, codes[i / 4] >> i % 4 * 2 & 3, plane + i * GROUP);
-        memcpy(&group, plane + i * GROUP, GROUP);
-        group = accumulate(group, before);
-        memcpy(plane + i * GROUP, &group, GROUP);
+        store_16_bytes(plane + i * GROUP, accumulate(load_16_bytes(plane + i * GROUP), before));
         before = plane[i * GROUP + GROUP - 1];
     }
     *last = plane[count - 1];

@@ -36,8 +36,8 @@ typedef struct GltfPrimitive {
     bool unlit, morphs;
     uint32_t material;           /* in the model */
     uint32_t *variant_materials; /* one for each variant; NULL if none changes it */
-    uint32_t joints_needed;      /* of any skin that it is used with */
     Shape *shape;
+    bool repeat; /* its shape is an earlier primitive's */
 } GltfPrimitive;
 
 typedef struct GltfMesh {
@@ -70,6 +70,7 @@ typedef struct Gltf {
     GltfNode *nodes;
     GltfMesh *meshes;
     GltfPrimitive *primitives; /* of the meshes in use */
+    Shape *shapes;             /* room for one for each */
     uint32_t view_count, accessor_count, mesh_count, primitive_count;
 } Gltf;
 

@@ -87,6 +87,36 @@ static bool count_parts(Gltf *gltf)
     return gltf_ok(gltf);
 }
 
+static bool same_geometry(const GltfPrimitive *a, const GltfPrimitive *b)
+{
+    const Json *of_a = json_member(a->json, "attributes"), *of_b = json_member(b->json, "attributes");
+    bool same = a->mode == b->mode && a->indices == b->indices && of_a->count == of_b->count;
+    for (const Json *x = of_a->items, *y = of_b->items; same && x < of_a->items + of_a->count; x++, y++)
+        same = x->type == JSON_NUMBER && y->type == JSON_NUMBER && x->number == y->number &&
+               strcmp(x->key, y->key) == 0;
+    return same;
+}
+
+/* To change only a material, a file must repeat the mesh. Such repeats share one shape. */
+static bool assign_shapes(Gltf *gltf)
+{
+    const GltfPrimitive **last_users = ARENA_NEW(gltf->scratch, const GltfPrimitive *, gltf->accessor_count);
+    gltf->shapes = ARENA_NEW(gltf->arena, Shape, gltf->primitive_count);
+    for (uint32_t i = 0; last_users && gltf->shapes && i < gltf->primitive_count; i++) {
+        GltfPrimitive *primitive = &gltf->primitives[i];
+        primitive->shape = &gltf->shapes[i];
+        if (primitive->mode < MODE_TRIANGLES || json_member(primitive->json, "targets"))
+            continue;
+        const GltfPrimitive **last =
+            &last_users[(primitive->indices ? primitive->indices : primitive->positions) - gltf->accessors];
+        primitive->repeat = *last && same_geometry(*last, primitive);
+        if (primitive->repeat)
+            primitive->shape = (*last)->shape;
+        *last = primitive;
+    }
+    return gltf_ok(gltf);
+}
+
 bool gltf_plan_meshes(Gltf *gltf)
 {
     const Json *list = gltf_list(gltf, gltf->root, "meshes", JSON_OBJECT);
@@ -106,5 +136,5 @@ bool gltf_plan_meshes(Gltf *gltf)
     for (uint32_t i = 0; gltf_ok(gltf) && i < list->count; i++)
         if (gltf->meshes[i].used)
             plan_mesh(gltf, &list->items[i], &gltf->meshes[i]);
-    return gltf_ok(gltf) && count_parts(gltf);
+    return gltf_ok(gltf) && count_parts(gltf) && assign_shapes(gltf);
 }

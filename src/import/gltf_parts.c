@@ -25,9 +25,9 @@ static uint32_t add_deformation(Gltf *gltf, uint32_t node, const GltfPrimitive *
     uint32_t skin = primitive->shape->influences ? gltf->nodes[node].skin : NO_INDEX;
     if (skin == NO_INDEX && primitive->shape->target_count == 0)
         return NO_INDEX;
-    if (skin != NO_INDEX && primitive->joints_needed > rig->skins[skin].joint_count)
+    if (skin != NO_INDEX && primitive->shape->highest_joint >= rig->skins[skin].joint_count)
         json_record_failure(gltf->context, primitive->json, "joint %u is out of range: skin %u has %u",
-                            primitive->joints_needed - 1, skin, rig->skins[skin].joint_count);
+                            primitive->shape->highest_joint, skin, rig->skins[skin].joint_count);
     rig->deformations[rig->deformation_count] = (Deformation){primitive->shape, node, skin};
     return rig->deformation_count++;
 }

@@ -271,15 +271,15 @@ static bool read_influences(Converter *converter, const Json *attributes)
     }
     if (sets.count == 0)
         return gltf_ok(converter->gltf);
-    GltfPrimitive *primitive = converter->primitive;
+    Shape *shape = converter->primitive->shape;
     size_t width = 4 * sets.count;
     Influence *influences = ARENA_NEW(converter->gltf->arena, Influence, converter->vertices.count * width);
     for (size_t i = 0; influences && i < converter->vertices.count; i++) {
-        uint32_t needed = gather_influences(&sets, i, influences + i * width) + 1;
-        primitive->joints_needed = needed > primitive->joints_needed ? needed : primitive->joints_needed;
+        uint32_t highest = gather_influences(&sets, i, influences + i * width);
+        shape->highest_joint = highest > shape->highest_joint ? highest : shape->highest_joint;
     }
-    primitive->shape->influences = influences;
-    primitive->shape->influence_count = (uint32_t)width;
+    shape->influences = influences;
+    shape->influence_count = (uint32_t)width;
     return gltf_ok(converter->gltf);
 }
 
@@ -303,7 +303,8 @@ static void recentre(Shape *shape)
 
 static size_t primitive_size(const void *data, size_t index)
 {
-    return ((const Gltf *)data)->primitives[index].triangle_count;
+    const GltfPrimitive *primitive = &((const Gltf *)data)->primitives[index];
+    return primitive->repeat ? 0 : primitive->triangle_count;
 }
 
 static void convert_job(void *data, size_t index, int worker)
@@ -311,6 +312,8 @@ static void convert_job(void *data, size_t index, int worker)
     (void)worker;
     Gltf *gltf = data;
     GltfPrimitive *primitive = &gltf->primitives[index];
+    if (primitive->repeat)
+        return;
     Shape *shape = primitive->shape;
     Converter converter = {
         .gltf = gltf, .primitive = primitive, .mesh = &shape->mesh, .scratch = {.context = gltf->context}};
@@ -329,9 +332,5 @@ static void convert_job(void *data, size_t index, int worker)
 
 bool gltf_convert_primitives(Gltf *gltf)
 {
-    Shape *shapes = ARENA_NEW(gltf->arena, Shape, gltf->primitive_count);
-    for (uint32_t i = 0; shapes && i < gltf->primitive_count; i++)
-        gltf->primitives[i].shape = &shapes[i];
-    return shapes &&
-           parallel_for_uneven(gltf->context, gltf->primitive_count, primitive_size, convert_job, gltf);
+    return parallel_for_uneven(gltf->context, gltf->primitive_count, primitive_size, convert_job, gltf);
 }

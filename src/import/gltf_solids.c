@@ -38,7 +38,7 @@ static bool measure_model(Solids *solids)
     for (uint32_t i = 0; i < gltf->model->rest.part_count; i++) {
         const RigPart *part = &gltf->rig->parts[i];
         Affine map = place_roughly(gltf->rig, part, node_to_model);
-        double *scale = &solids->scales[part->shape - gltf->primitives[0].shape];
+        double *scale = &solids->scales[part->shape - gltf->shapes];
         *scale =
             real_max(real_max(vec3_length(map.x), vec3_length(map.y)), real_max(vec3_length(map.z), *scale));
         bounds = box_union(bounds, affine_box(&map, part->shape->mesh.bounds));

@@ -42,6 +42,7 @@ typedef struct Shape {
     uint32_t target_count;
     const Influence *influences; /* `influence_count` a vertex: weights sum to 1, and zeros come last */
     uint32_t influence_count;
+    uint32_t highest_joint;
 } Shape;
 
 /* One for each morph target; those past the end are 0. */

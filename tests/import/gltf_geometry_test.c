@@ -239,3 +239,17 @@ TEST(gltf_cameras_and_lights_follow_their_nodes)
     CHECK_NEAR(light->inner_angle, 30, 1e-5);
     CHECK_NEAR(light->outer_angle, 45, 1e-5);
 }
+
+TEST(gltf_repeated_geometry_is_converted_once)
+{
+    Sample sample = sample_triangle();
+    const ModelPart *parts =
+        sample_read(
+            &sample, ONE_NODE
+            ", 'materials': [{}], 'meshes': [{'primitives': ["
+            "{'attributes': {'POSITION': 0}}, {'attributes': {'POSITION': 0}, 'material': 0},"
+            "{'attributes': {'POSITION': 0, 'NORMAL': 0}}, {'attributes': {'POSITION': 0, 'COLOR_0': 0}}]}]")
+            .rest.parts;
+    CHECK(parts[0].mesh == parts[1].mesh && parts[0].material != parts[1].material);
+    CHECK(parts[2].mesh->normals && !parts[3].mesh->normals && parts[3].mesh->colors);
+}
