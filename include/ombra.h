@@ -322,6 +322,12 @@ typedef struct ombra_frame_report {
     size_t shadow_count;
 } ombra_frame_report;
 
+/* If image->pixels is NULL, fills in `image` with pixels that the scene owns until it is next rendered: 3
+ * channels, or 4 on a transparent background. Otherwise `image` is the caller's, and must have the region's
+ * size, 3 or 4 channels, and the type OMBRA_U8, or OMBRA_F32 for a linear frame. `report` may be NULL. */
+bool ombra_render(ombra_scene *scene, const ombra_frame_desc *desc, ombra_image *image,
+                  ombra_frame_report *report, ombra_error *error);
+
 /* ---- Text ---- */
 
 typedef enum ombra_text_style {

@@ -100,9 +100,10 @@ LANE_FUNCTION int v_first(vmask mask)
 }
 
 /* `lane` takes the number of each bit that is set. */
-#define FOR_EACH_BIT(lane, bits)                                                                  \
-    for (unsigned rest_ = (bits), lane; rest_ && ((lane) = (unsigned)__builtin_ctz(rest_), true); \
-         rest_ &= rest_ - 1)
+#define FOR_EACH_BIT(lane, bits)                                               \
+    for (unsigned lane##_left = (bits), lane;                                  \
+         lane##_left && ((lane) = (unsigned)__builtin_ctz(lane##_left), true); \
+         lane##_left &= lane##_left - 1)
 
 /* ---- Arithmetic ---- */
 
@@ -215,10 +216,17 @@ LANE_FUNCTION int vi_store_chosen(int32_t *to, vmask chosen, vint x)
     return __builtin_popcount(v_bits(chosen));
 }
 
-/* The low three bytes of each lane, packed into the first 12 bytes of every 16. */
-LANE_FUNCTION vint vi_pack_triples(vint x)
+/* Packs the low three bytes of each lane at `to`, and may write a whole vector there. */
+LANE_FUNCTION void vi_store_triples(uint8_t *to, vint x)
 {
-    return native_pack_triples(x);
+    vint packed = native_pack_triples(x);
+    memcpy(to, &packed, sizeof packed);
+}
+
+/* From four blocks of 4x4 words, one after another, to four rows of 16 words that are `pitch` bytes apart. */
+LANE_FUNCTION void vi_transpose_blocks(const int32_t *blocks, void *rows, size_t pitch)
+{
+    native_transpose_blocks(blocks, rows, pitch);
 }
 
 /* table[index], for tables of just that size: a permute where there is one. */

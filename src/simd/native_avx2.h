@@ -75,7 +75,8 @@ LANE_FUNCTION vint native_compress(vmask chosen, vint x)
 LANE_FUNCTION vint native_pack_triples(vint x)
 {
     __m128i order = _mm_set_epi32(-1, 0x0e0d0c0a, 0x09080605, 0x04020100);
-    return (vint)_mm256_shuffle_epi8((__m256i)x, _mm256_broadcastsi128_si256(order));
+    __m256i in_halves = _mm256_shuffle_epi8((__m256i)x, _mm256_broadcastsi128_si256(order));
+    return (vint)_mm256_permutevar8x32_epi32(in_halves, (__m256i)(vint){0, 1, 2, 4, 5, 6});
 }
 
 LANE_FUNCTION vint native_lookup16(const void *table, vint index)

@@ -92,7 +92,22 @@ LANE_FUNCTION vint native_compress(vmask chosen, vint x)
 
 LANE_FUNCTION vint native_pack_triples(vint x)
 {
-    return (vint)_mm512_shuffle_epi8((__m512i)x, _mm512_set4_epi32(-1, 0x0e0d0c0a, 0x09080605, 0x04020100));
+    __m512i in_quarters =
+        _mm512_shuffle_epi8((__m512i)x, _mm512_set4_epi32(-1, 0x0e0d0c0a, 0x09080605, 0x04020100));
+    return (vint)_mm512_permutexvar_epi32((__m512i)(vint){0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14},
+                                          in_quarters);
+}
+
+LANE_FUNCTION void native_transpose_blocks(const int32_t *blocks, char *rows, size_t pitch)
+{
+    __m512i a = _mm512_loadu_si512(blocks), b = _mm512_loadu_si512(blocks + 16);
+    __m512i c = _mm512_loadu_si512(blocks + 32), d = _mm512_loadu_si512(blocks + 48);
+    __m512i ab01 = _mm512_shuffle_i32x4(a, b, 0x44), ab23 = _mm512_shuffle_i32x4(a, b, 0xee);
+    __m512i cd01 = _mm512_shuffle_i32x4(c, d, 0x44), cd23 = _mm512_shuffle_i32x4(c, d, 0xee);
+    _mm512_storeu_si512(rows, _mm512_shuffle_i32x4(ab01, cd01, 0x88));
+    _mm512_storeu_si512(rows + pitch, _mm512_shuffle_i32x4(ab01, cd01, 0xdd));
+    _mm512_storeu_si512(rows + 2 * pitch, _mm512_shuffle_i32x4(ab23, cd23, 0x88));
+    _mm512_storeu_si512(rows + 3 * pitch, _mm512_shuffle_i32x4(ab23, cd23, 0xdd));
 }
 
 LANE_FUNCTION vint native_lookup16(const void *table, vint index)

@@ -35,6 +35,13 @@ LANE_FUNCTION vint native_gather(const char *base, vint offsets)
     return words;
 }
 
+LANE_FUNCTION void native_transpose_blocks(const int32_t *blocks, char *rows, size_t pitch)
+{
+    UNROLLED
+    for (size_t i = 0; i < 16; i++)
+        memcpy(rows + i / 4 * pitch + i % 4 * 16, blocks + i % 4 * 16 + i / 4 * 4, 16);
+}
+
 LANE_FUNCTION float native_lowest(vfloat x)
 {
     float lowest = x[0];

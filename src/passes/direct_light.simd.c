@@ -1,0 +1,100 @@
+/* Directional, point and spot lights, with their shadows. */
+#include "passes/passes.h"
+#include "shading/brdf.h"
+#include "shading/falloff.h"
+#include "shadows/lookup.h"
+
+void cull_lights(const Frame *frame, Tile *tile)
+{
+    tile->light_count = 0;
+    for (uint32_t i = 0; i < frame->pose->light_count; i++)
+        if (rects_overlap(frame->lights[i].on_screen, tile->rect))
+            tile->lights[tile->light_count++] = (uint16_t)i;
+}
+
+/* One light at the points of a batch. */
+typedef struct Lighting {
+    Arrival arrivals[BATCH_VECTORS];
+    vmask reached[BATCH_VECTORS];
+} Lighting;
+
+/* The sum over the lights so far, times pi. The diffuse part still lacks the surface's colour. */
+typedef struct Reflected {
+    vfloat3 diffuse, specular;
+} Reflected;
+
+static bool find_arrivals(const EyeLight *light, const Batch *batch, Lighting *lighting)
+{
+    bool any = false;
+    for (int v = 0; v < batch->vector_count; v++) {
+        const Surface *s = &batch->surfaces[v];
+        lighting->reached[v] = has_trait(s, TRAIT_LIT);
+        if (!v_any(lighting->reached[v]))
+            continue;
+        Arrival arrival = lighting->arrivals[v] = arrival_at(light, s->position);
+        lighting->reached[v] &= v_greater(arrival.strength * v3_dot(s->normal, arrival.to_light), 0.0f);
+        any |= v_any(lighting->reached[v]);
+    }
+    return any;
+}
+
+/* A light's shadows combine by the darkest, so that where they overlap they never double. */
+static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, uint32_t light,
+                          Lighting *lighting)
+{
+    const ShadowPlan *plan = &frame->shadows;
+    if (plan->light_starts[light] == plan->light_starts[light + 1])
+        return;
+    vfloat darkest[BATCH_VECTORS] = {0}, shadowed[BATCH_VECTORS];
+    for (uint32_t i = plan->light_starts[light]; i < plan->light_starts[light + 1]; i++) {
+        const Shadow *shadow = &plan->shadows[i];
+        look_up_shadow(shadow, &tile->page_drawer, batch, lighting->reached, shadowed);
+        for (int v = 0; v < batch->vector_count; v++)
+            darkest[v] = v_max(shadowed[v] * shadow->alpha, darkest[v]);
+    }
+    for (int v = 0; v < batch->vector_count; v++) {
+        lighting->reached[v] &= v_less(darkest[v], 0.99999f);
+        if (v_any(lighting->reached[v]))
+            lighting->arrivals[v].strength *= 1.0f - darkest[v];
+    }
+}
+
+static void reflect_light(const EyeLight *light, const Batch *batch, const Lighting *lighting,
+                          Reflected *sums)
+{
+    for (int v = 0; v < batch->vector_count; v++) {
+        vmask reached = lighting->reached[v];
+        if (!v_any(reached))
+            continue;
+        const Surface *s = &batch->surfaces[v];
+        Angles angles = angles_of(s->normal, s->view, lighting->arrivals[v].to_light);
+        Reflectance r = reflectance(s, angles);
+        vfloat3 illuminance = v3_scale(v3_splat(light->color), lighting->arrivals[v].strength * angles.n_l);
+        Reflected *sum = &sums[v];
+        sum->diffuse = v3_select(reached, v3_step(sum->diffuse, illuminance, r.diffuse), sum->diffuse);
+        sum->specular = v3_select(reached, v3_fma(illuminance, r.specular, sum->specular), sum->specular);
+    }
+}
+
+void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)
+{
+    Reflected sums[BATCH_VECTORS];
+    for (int v = 0; v < batch->vector_count; v++)
+        sums[v] = (Reflected){0};
+    for (int i = 0; i < tile->light_count; i++) {
+        const EyeLight *light = &frame->lights[tile->lights[i]];
+        Lighting lighting;
+        if (!light_reaches_box(light, batch->low, batch->high) || !find_arrivals(light, batch, &lighting))
+            continue;
+        apply_shadows(frame, tile, batch, tile->lights[i], &lighting);
+        reflect_light(light, batch, &lighting, sums);
+    }
+    const float per_pi = (float)(1 / PI);
+    for (int v = 0; v < batch->vector_count; v++) {
+        const Surface *s = &batch->surfaces[v];
+        if (v_any(has_trait(s, TRAIT_LIT)))
+            accumulate(&batch->scene[v], has_trait(s, TRAIT_LIT),
+                       v3_scale(v3_mul(sums[v].diffuse, s->diffuse_color), per_pi),
+                       v3_scale(sums[v].specular, per_pi), frame->pre_exposure);
+    }
+}

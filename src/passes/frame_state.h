@@ -1,0 +1,91 @@
+/* What the passes share: the frame, which they only read, and the tile that they are working on. */
+#pragma once
+
+#include "shading/placement.h"
+#include "shadows/plan.h"
+
+/* For the frame's report. */
+typedef enum Pass {
+    PASS_POSE,
+    PASS_BINNING,
+    PASS_VISIBILITY,
+    PASS_SHADOW_MAPS,
+    PASS_SHADING,
+    PASS_RESOLVE,
+    PASS_COUNT
+} Pass;
+
+typedef struct Frame {
+    Context *context;
+    Arena *arena; /* lasts until the next frame */
+    const Pose *pose;
+    ombra_view view;
+    int sample_count;
+    float exposure, pre_exposure;
+
+    View camera;
+    Lens lens;
+    Bins opaque;
+    const Placement *placements;     /* one for each instance */
+    const uint32_t *first_triangles; /* the instances' own, close together for searching */
+    const EyeLight *lights;
+    ShadowPlan shadows;
+
+    Rect region; /* of the whole picture, which `image` holds */
+    Image image;
+} Frame;
+
+enum { MAX_POINTS = MAX_SAMPLES * TILE_PIXELS };
+
+/* A tile's points. Each pixel has one, at its own TILE_INDEX, for the surface at its first sample. Points for
+ * the other surfaces in a pixel follow from TILE_PIXELS on, in the order of their samples. */
+typedef struct Points {
+    _Alignas(CACHE_LINE) int32_t pixel[MAX_POINTS + PATCH_PIXELS];
+    int32_t samples[MAX_POINTS +
+                    PATCH_PIXELS]; /* a bit for each of the pixel's four; all, without anti-aliasing */
+    int32_t id[MAX_POINTS + PATCH_PIXELS];
+
+    /* After shading. A pixel is the sum of weight x display(color) over its points, and its alpha that of the
+     * weights. */
+    float color[3][MAX_POINTS + PATCH_PIXELS]; /* pre-exposed, but for what is `as_is` */
+    float weight[MAX_POINTS + PATCH_PIXELS];
+    int32_t as_is[MAX_POINTS + PATCH_PIXELS]; /* not 0: it bypasses exposure and the tone curve */
+
+    int end; /* of the extra points */
+} Points;
+
+/* A thread's workspace, which goes with it from tile to tile. */
+typedef struct Tile {
+    int number;
+    Rect rect;    /* in the whole picture */
+    Rect patches; /* the part that is shaded, in pixels from the tile's corner and in whole patches */
+    _Alignas(CACHE_LINE) int32_t depth[MAX_SAMPLES * TILE_PIXELS], ids[MAX_SAMPLES * TILE_PIXELS];
+    Points points;
+    uint16_t lights[OMBRA_MAX_LIGHTS]; /* those that reach it */
+    int light_count;
+    PageDrawer page_drawer;
+    Buffer scratch;
+    double seconds[PASS_COUNT];
+} Tile;
+
+/* The tile's points come in runs of up to PATCH_PIXELS: a patch each, and then the extra points. */
+static inline int tile_run_count(const Tile *tile)
+{
+    Rect r = tile->patches;
+    return ((r.x1 - r.x0) * (r.y1 - r.y0) + tile->points.end - TILE_PIXELS + PATCH_PIXELS - 1) / PATCH_PIXELS;
+}
+
+typedef struct PointRun {
+    int first, count;
+} PointRun;
+
+static inline PointRun tile_run(const Tile *tile, int run)
+{
+    Rect r = tile->patches;
+    int rows = (r.y1 - r.y0) / PATCH_SIZE, patch_count = rows * (r.x1 - r.x0) / PATCH_SIZE;
+    if (run < patch_count)
+        return (PointRun){TILE_INDEX(r.x0 + run / rows * PATCH_SIZE, r.y0 + run % rows * PATCH_SIZE),
+                          PATCH_PIXELS};
+    int first = TILE_PIXELS + (run - patch_count) * PATCH_PIXELS;
+    return (PointRun){first, int_min(tile->points.end - first, PATCH_PIXELS)};
+}

@@ -1,0 +1,48 @@
+/* The passes. render/tile.simd.c runs them in order; they share a Tile and a Batch, and know nothing of each
+ * other. */
+#pragma once
+
+#include "passes/frame_state.h"
+#include "shading/surface.h"
+
+/* ---- On a tile ---- */
+
+/* Rasterizes the opaque surfaces, and makes a point of each surface in each pixel. */
+#define find_visible_points VARIANT(find_visible_points)
+bool find_visible_points(const Frame *frame, Tile *tile);
+
+#define cull_lights VARIANT(cull_lights)
+void cull_lights(const Frame *frame, Tile *tile);
+
+/* From the points to the image: exposure, the tone curve, the sum over each pixel, and sRGB. */
+#define resolve VARIANT(resolve)
+void resolve(const Frame *frame, Tile *tile);
+
+/* ---- On a batch of points ---- */
+
+/* Starts a batch from three arrays like those of Points. */
+#define load_batch VARIANT(load_batch)
+void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, const int32_t *id, int count,
+                Batch *batch);
+
+/* Fills in the surfaces, and starts the scene colour with what they emit. */
+#define find_surfaces VARIANT(find_surfaces)
+void find_surfaces(const Frame *frame, Batch *batch);
+
+#define add_direct_light VARIANT(add_direct_light)
+void add_direct_light(const Frame *frame, Tile *tile, Batch *batch);
+
+#define add_sky_light VARIANT(add_sky_light)
+void add_sky_light(const Frame *frame, Batch *batch);
+
+/* Gives points without a surface their colour. */
+#define add_background VARIANT(add_background)
+void add_background(const Frame *frame, Batch *batch);
+
+/* In place of lighting: depth, normals, albedo or objects as colours. */
+#define show_view VARIANT(show_view)
+void show_view(const Frame *frame, Batch *batch);
+
+/* Ends a batch of the tile's points from `first` on. */
+#define store_batch VARIANT(store_batch)
+void store_batch(const Frame *frame, const Batch *batch, Points *points, int first);

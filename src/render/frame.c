@@ -1,0 +1,52 @@
+/* The stages of a frame. Those of a tile are in tile.simd.c. */
+#include "render/frame.h"
+
+#include <string.h>
+
+#include "render/report.h"
+#include "render/setup.h"
+#include "render/target.h"
+#include "render/tile.h"
+
+static Frame frame_of(Renderer *renderer, const Pose *pose, ombra_view view)
+{
+    bool antialiased = pose->output.antialias != ANTIALIAS_NONE && view == OMBRA_VIEW_COLOR;
+    Exposure exposure = pose->exposure;
+    return (Frame){.context = renderer->context,
+                   .arena = &renderer->frame_arena,
+                   .pose = pose,
+                   .view = view,
+                   .sample_count = antialiased ? MAX_SAMPLES : 1,
+                   .exposure = exposure.value,
+                   .pre_exposure = exposure.pre_exposure > 0 ? exposure.pre_exposure : exposure.value,
+                   .camera = view_of_camera(pose, pose->output.height)};
+}
+
+static bool draw(Renderer *renderer, Frame *frame)
+{
+    double since = clock_seconds();
+    if (!set_up_frame(frame))
+        return false;
+    renderer_charge(renderer, PASS_BINNING, &since);
+    return for_each_tile(renderer, frame, frame->region, PICK_VARIANT(frame->context->desc.isa, render_tile));
+}
+
+bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc *desc, Image *image,
+                  ombra_frame_report *report)
+{
+    double start = clock_seconds(), since = start;
+    memset(renderer->seconds, 0, sizeof renderer->seconds);
+    arena_reset(&renderer->frame_arena);
+
+    Pose pose;
+    if (!scene_pose(scene, desc->time, &renderer->frame_arena, &pose))
+        return false;
+    renderer_charge(renderer, PASS_POSE, &since);
+
+    Frame frame = frame_of(renderer, &pose, desc->view);
+    if (!choose_target(&frame, desc, image) || !draw(renderer, &frame))
+        return false;
+    warn_if_nothing_in_view(&frame);
+    *image = frame.image;
+    return !report || write_report(renderer, &frame, clock_seconds() - start, report);
+}

@@ -1,0 +1,54 @@
+/* The passes in order. They stay apart in the source and together in the cache. */
+#include "render/tile.h"
+
+#include "passes/passes.h"
+
+static void shade(const Frame *frame, Tile *tile, Batch *batch)
+{
+    find_surfaces(frame, batch);
+    if (frame->view != OMBRA_VIEW_COLOR) {
+        show_view(frame, batch);
+        return;
+    }
+    if (batch->has_surfaces) {
+        add_direct_light(frame, tile, batch);
+        add_sky_light(frame, batch);
+    }
+    add_background(frame, batch);
+}
+
+static void shade_points(const Frame *frame, Tile *tile)
+{
+    Points *points = &tile->points;
+    Batch batch;
+    for (int i = 0, count = tile_run_count(tile); i < count; i++) {
+        PointRun run = tile_run(tile, i);
+        load_batch(tile, points->pixel + run.first, points->samples + run.first, points->id + run.first,
+                   run.count, &batch);
+        shade(frame, tile, &batch);
+        store_batch(frame, &batch, points, run.first);
+    }
+}
+
+/* Charges the time since `*since` to a pass, less what went on drawing shadow maps meanwhile. */
+static void charge(Tile *tile, Pass pass, double *since)
+{
+    double now = clock_seconds();
+    tile->seconds[pass] += now - *since - tile->page_drawer.seconds;
+    tile->seconds[PASS_SHADOW_MAPS] += tile->page_drawer.seconds;
+    tile->page_drawer.seconds = 0;
+    *since = now;
+}
+
+void VARIANT(render_tile)(const Frame *frame, Tile *tile)
+{
+    double since = clock_seconds();
+    if (!find_visible_points(frame, tile))
+        return;
+    charge(tile, PASS_VISIBILITY, &since);
+    cull_lights(frame, tile);
+    shade_points(frame, tile);
+    charge(tile, PASS_SHADING, &since);
+    resolve(frame, tile);
+    charge(tile, PASS_RESOLVE, &since);
+}

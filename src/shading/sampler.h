@@ -1,0 +1,140 @@
+/* Trilinear texture filtering, in linear light and in 16-bit integers. */
+#pragma once
+
+#include "scene/texture.h"
+#include "simd/float3.h"
+
+/* Texture coordinates, and their change from one pixel to the next. */
+typedef struct Uv {
+    vfloat u, v, u_dx, v_dx, u_dy, v_dy;
+} Uv;
+
+typedef struct Texel {
+    vfloat3 rgb;
+    vfloat alpha;
+} Texel;
+
+/* The 2x2 texels that a lookup reads in each of two levels. Textures of one shape share it. */
+typedef struct Footprint {
+    vint level[2], column[2], row[2];
+    vshort rightwards[2], downwards[2], coarser; /* weights */
+    bool two_levels;
+} Footprint;
+
+static inline bool same_shape(const Texture *a, const Texture *b)
+{
+    return a->width == b->width && a->height == b->height && a->level_count == b->level_count &&
+           a->wrap_u == b->wrap_u && a->wrap_v == b->wrap_v && a->magnify_nearest == b->magnify_nearest &&
+           a->minify_nearest == b->minify_nearest;
+}
+
+/* Into [0, 1], whatever comes in. */
+LANE_FUNCTION vfloat wrap_coordinate(vfloat x, Wrap wrap)
+{
+    if (wrap == WRAP_REPEAT)
+        return v_max(x - v_floor(x), 0.0f);
+    if (wrap == WRAP_MIRROR)
+        x = 1.0f - v_abs(v_fma(v_floor(x * 0.5f), -2.0f, x) - 1.0f);
+    return v_saturate(x);
+}
+
+/* The low 15 bits, in both halves of the lane. */
+LANE_FUNCTION vshort weight_of(vint fixed)
+{
+    vint fraction = fixed & 32767;
+    return (vshort)(fraction | fraction << 16);
+}
+
+/* log2 of the texels that a pixel spans, in 32768ths. A float's bits are its logarithm to within 0.09, and so
+ * the level is right to 0.04. */
+LANE_FUNCTION vint level_of_detail(const Texture *texture, const Uv *uv)
+{
+    float width2 = (float)texture->width * (float)texture->width,
+          height2 = (float)texture->height * (float)texture->height;
+    vfloat across2 = v_fma(uv->u_dx * uv->u_dx, width2, uv->v_dx * uv->v_dx * height2);
+    vfloat down2 = v_fma(uv->u_dy * uv->u_dy, width2, uv->v_dy * uv->v_dy * height2);
+    return ((vint)v_max(v_max(across2, down2), 1.0f) - 0x3f800000) >> 9;
+}
+
+/* Where a coordinate falls among a level's texels, border included, in 32768ths of one. */
+LANE_FUNCTION vint texel_position(vfloat coordinate, int size, vint level, bool any_nearest, vmask nearest)
+{
+    vint extent = vi_max(vi_splat(size) >> level, 1) << 15;
+    vint position = v_to_int(v_fma(coordinate, v_to_float(extent), 16384.0f));
+    return any_nearest ? vi_select(nearest, vi_min((position + 16384) & ~32767, extent), position) : position;
+}
+
+LANE_FUNCTION void find_footprint(Footprint *f, const Texture *texture, const Uv *uv)
+{
+    vint detail = level_of_detail(texture, uv);
+    bool any_nearest = texture->magnify_nearest || texture->minify_nearest;
+    vmask nearest =
+        vi_equal(vi_select(vi_greater(detail, 0), texture->minify_nearest, texture->magnify_nearest), 1);
+    detail = vi_min(detail, (texture->level_count - 1) << 15);
+    f->level[0] = detail >> 15;
+    f->level[1] = (detail + 32767) >> 15;
+    f->coarser = weight_of(detail);
+    f->two_levels = v_any(vi_less(f->level[0], f->level[1]));
+    vfloat u = wrap_coordinate(uv->u, texture->wrap_u), v = wrap_coordinate(uv->v, texture->wrap_v);
+    UNROLLED
+    for (int i = 0; i < 2; i++) {
+        vint x = texel_position(u, texture->width, f->level[i], any_nearest, nearest);
+        vint y = texel_position(v, texture->height, f->level[i], any_nearest, nearest);
+        f->column[i] = x >> 15;
+        f->row[i] = y >> 15;
+        f->rightwards[i] = weight_of(x);
+        f->downwards[i] = weight_of(y);
+    }
+}
+
+/* Two channels in each lane. */
+typedef struct PackedTexel {
+    vshort red_blue, green_alpha;
+} PackedTexel;
+
+LANE_FUNCTION PackedTexel mix_texels(PackedTexel a, PackedTexel b, vshort t)
+{
+    return (PackedTexel){vs_mix(a.red_blue, b.red_blue, t), vs_mix(a.green_alpha, b.green_alpha, t)};
+}
+
+LANE_FUNCTION PackedTexel widen_texel(vint bytes)
+{
+    return (PackedTexel){(vshort)((bytes & 0x00ff00ff) << 7), (vshort)((bytes >> 1) & 0x7f807f80)};
+}
+
+/* Neighbours in a row are neighbours in memory: one load fetches both. */
+LANE_FUNCTION PackedTexel filter_row(const uint8_t *texels, bool wide, vint offsets, vshort rightwards)
+{
+    vint w[4];
+    if (wide) {
+        vi_gather4(texels, offsets, w);
+        return mix_texels((PackedTexel){(vshort)w[0], (vshort)w[1]},
+                          (PackedTexel){(vshort)w[2], (vshort)w[3]}, rightwards);
+    }
+    vi_gather2(texels, offsets, w);
+    return mix_texels(widen_texel(w[0]), widen_texel(w[1]), rightwards);
+}
+
+LANE_FUNCTION PackedTexel filter_level(const Texture *texture, bool wide, const Footprint *f, int i)
+{
+    vuint in_level = (vuint)f->row[i] * (uint32_t)texture->pitch + ((vuint)f->column[i] << (wide ? 3 : 2));
+    vint offsets = (vint)((vuint)vi_lookup16(texture->level_start, f->level[i]) + in_level);
+    return mix_texels(filter_row(texture->texels, wide, offsets, f->rightwards[i]),
+                      filter_row(texture->texels + texture->pitch, wide, offsets, f->rightwards[i]),
+                      f->downwards[i]);
+}
+
+LANE_FUNCTION PackedTexel filter_levels(const Texture *texture, bool wide, const Footprint *f)
+{
+    PackedTexel finer = filter_level(texture, wide, f, 0);
+    return f->two_levels ? mix_texels(finer, filter_level(texture, wide, f, 1), f->coarser) : finer;
+}
+
+LANE_FUNCTION Texel sample_texture(const Texture *texture, const Footprint *f)
+{
+    PackedTexel packed = texture->wide ? filter_levels(texture, true, f) : filter_levels(texture, false, f);
+    vint red_blue = (vint)packed.red_blue, green_alpha = (vint)packed.green_alpha;
+    vfloat3 rgb = {v_to_float(red_blue & 0xffff), v_to_float(green_alpha & 0xffff),
+                   v_to_float(red_blue >> 16)};
+    return (Texel){v3_scale(rgb, 1.0f / TEXEL_ONE), v_to_float(green_alpha >> 16) * (1.0f / TEXEL_ONE)};
+}

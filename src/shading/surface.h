@@ -1,0 +1,76 @@
+/* What the kernels shade: batches of points on surfaces.
+ *
+ * A point need not be a pixel's centre. The extra samples of an edge and the layers of a blended surface are
+ * only more points. Positions and directions are in the eye's space: x right, y up, and the camera at the
+ * origin looking along -z. */
+#pragma once
+
+#include "raster/tile.h"
+#include "simd/float3.h"
+
+/* A vector of points. */
+typedef struct Surface {
+    vfloat3 position;
+    vfloat3 view;        /* unit, towards the eye */
+    vfloat3 normal;      /* unit, for shading */
+    vfloat3 face_normal; /* unit, the triangle's own, on the side that is seen */
+    vint instance;
+    vint traits;
+
+    vfloat3 base_color, emissive;
+    vfloat opacity, occlusion, roughness;
+    vfloat3 diffuse_color; /* base colour x (1 - metallic) */
+    vfloat3 f0;            /* the specular reflectance head-on, */
+    vfloat f90;            /* and at a grazing angle */
+    vfloat dielectric_f0,
+        dielectric_f90; /* the same without the metal: what the diffuse layer does not get */
+} Surface;
+
+typedef enum Trait {
+    TRAIT_SURFACE = 1, /* without it the point is background, and the rest of its Surface means nothing */
+    TRAIT_LIT = 2,
+    TRAIT_MOVABLE = 4,
+    TRAIT_SKIN = 8,
+    TRAIT_SHADOW_CATCHER = 16
+} Trait;
+
+LANE_FUNCTION vmask has_trait(const Surface *s, Trait trait)
+{
+    return vi_greater(s->traits & (int)trait, 0);
+}
+
+/* The light accumulator. */
+typedef struct SceneColor {
+    vfloat3 color;            /* C: all the light, times the pre-exposure */
+    vfloat diffuse_luminance; /* A: the luminance of the diffuse light, not pre-exposed */
+} SceneColor;
+
+enum { BATCH_POINTS = PATCH_PIXELS, BATCH_VECTORS = BATCH_POINTS / LANES };
+
+/* Few enough points to stay in the first-level cache from one pass to the next. */
+typedef struct Batch {
+    int vector_count;
+    bool has_surfaces;
+    Float3 low, high;                          /* the box around their positions */
+    vfloat x[BATCH_VECTORS], y[BATCH_VECTORS]; /* in pixels from the whole image's top left */
+    vint id[BATCH_VECTORS];                    /* as in raster/tile.h */
+    vint samples[BATCH_VECTORS]; /* a bit for each of its pixel's samples that a point stands for */
+    Surface surfaces[BATCH_VECTORS];
+    SceneColor scene[BATCH_VECTORS];
+} Batch;
+
+/* Rec. 709. */
+LANE_FUNCTION vfloat luminance(vfloat3 color)
+{
+    return v3_dot(color, v3_splat((Float3){0.2126f, 0.7152f, 0.0722f}));
+}
+
+/* Adds light that has not been pre-exposed. The luminance is taken first. */
+LANE_FUNCTION void accumulate(SceneColor *scene, vmask where, vfloat3 diffuse, vfloat3 specular,
+                              float pre_exposure)
+{
+    scene->diffuse_luminance =
+        v_select(where, scene->diffuse_luminance + luminance(diffuse), scene->diffuse_luminance);
+    scene->color =
+        v3_select(where, v3_step(scene->color, v3_add(diffuse, specular), pre_exposure), scene->color);
+}

@@ -1,0 +1,86 @@
+#include "shadows/lookup.h"
+
+#include "shadows/pcf.h"
+
+/* Each cascade hands over to the next across the last part of its reach. */
+static const float CASCADE_BLEND = 0.125f;
+
+/* Adds what one map says, times a weight, for the lanes whose weight is above 0. */
+static void add_map(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights,
+                    vfloat *shadowed)
+{
+    for (int v = 0; v < batch->vector_count; v++) {
+        vmask wanted = v_greater(weights[v], 0.0f);
+        if (!v_any(wanted))
+            continue;
+        const Surface *s = &batch->surfaces[v];
+        Receiver receiver = receiver_in(placed, s->position, s->face_normal);
+        shadowed[v] = v_fma(pcf_shadow(placed->map, drawer, &receiver, wanted), weights[v], shadowed[v]);
+    }
+}
+
+/* `left` is the weight that no cascade has yet taken. */
+static void add_cascades(const Shadow *shadow, PageDrawer *drawer, const Batch *batch, vfloat *left,
+                         vfloat *shadowed)
+{
+    vfloat distance[BATCH_VECTORS], weights[BATCH_VECTORS];
+    for (int v = 0; v < batch->vector_count && shadow->map_count > 1; v++)
+        distance[v] = v3_length(batch->surfaces[v].position);
+    const PlacedMap *cascade = shadow->maps;
+    for (; cascade < shadow->maps + shadow->map_count - 1; cascade++) {
+        if (-batch->high.z > cascade->end * 1.001f)
+            continue;
+        vfloat most_left = {0};
+        for (int v = 0; v < batch->vector_count; v++) {
+            weights[v] =
+                left[v] * v_saturate((cascade->end - distance[v]) * (1 / (CASCADE_BLEND * cascade->end)));
+            left[v] -= weights[v];
+            most_left = v_max(most_left, left[v]);
+        }
+        add_map(cascade, drawer, batch, weights, shadowed);
+        if (!v_any(v_greater(most_left, 0.0f)))
+            return;
+    }
+    add_map(cascade, drawer, batch, left, shadowed);
+}
+
+/* The face whose axis is nearest to a direction from the light. */
+LANE_FUNCTION vint cube_face(vfloat3 direction)
+{
+    vfloat x = v_abs(direction.x), y = v_abs(direction.y), z = v_abs(direction.z);
+    vmask along_x = v_at_least(x, v_max(y, z)), along_y = v_at_least(y, z);
+    vfloat major = v_select(along_x, direction.x, v_select(along_y, direction.y, direction.z));
+    return vi_select(along_x, 0, vi_select(along_y, 2, 4)) + vi_select(v_less(major, 0.0f), 1, 0);
+}
+
+static void add_cube(const Shadow *shadow, PageDrawer *drawer, const Batch *batch, const vmask *wanted,
+                     vfloat *shadowed)
+{
+    vint faces[BATCH_VECTORS], seen = {0};
+    for (int v = 0; v < batch->vector_count; v++) {
+        vint face = cube_face(v3_transform_point(&shadow->from_light, batch->surfaces[v].position));
+        seen |= faces[v] = vi_select(wanted[v], vi_splat(1) << face, 0);
+    }
+    for (int face = 0; face < 6; face++) {
+        if (!v_any(vi_greater(seen & 1 << face, 0)))
+            continue;
+        vfloat weights[BATCH_VECTORS];
+        for (int v = 0; v < batch->vector_count; v++)
+            weights[v] = v_select(vi_equal(faces[v], 1 << face), 1.0f, 0.0f);
+        add_map(&shadow->maps[face], drawer, batch, weights, shadowed);
+    }
+}
+
+void look_up_shadow(const Shadow *shadow, PageDrawer *drawer, const Batch *batch, const vmask *wanted,
+                    vfloat *shadowed)
+{
+    vfloat weights[BATCH_VECTORS];
+    for (int v = 0; v < batch->vector_count; v++) {
+        weights[v] = v_select(wanted[v], 1.0f, 0.0f);
+        shadowed[v] = v_splat(0.0f);
+    }
+    if (shadow->layout == LAYOUT_CUBE)
+        add_cube(shadow, drawer, batch, wanted, shadowed);
+    else
+        add_cascades(shadow, drawer, batch, weights, shadowed);
+}

@@ -1,0 +1,45 @@
+/* Draws one page of a shadow map. */
+#include <sched.h>
+
+#include "shading/alpha_mask.h"
+#include "shadows/shadow_map.h"
+
+/* From the rasterizer's blocks to rows, in which a filter finds four neighbours with one load. */
+static void blocks_to_rows(const int32_t *blocks, float *rows, int width, int height)
+{
+    for (int y = 0; y < height; y += BLOCK_SIZE)
+        for (int x = 0; x < width; x += PATCH_SIZE)
+            vi_transpose_blocks(&blocks[TILE_INDEX(x, y)], &rows[y * PAGE_SIZE + x],
+                                PAGE_SIZE * sizeof *rows);
+}
+
+static const float *rasterize_page(ShadowMap *map, int page, PageDrawer *drawer)
+{
+    if (bins_cluster_count(&map->bins, page) == 0)
+        return NULL;
+    RasterTarget target = {
+        .bins = &map->bins, .tile = page, .sample_count = 1, .depth = drawer->depth, .mask = alpha_mask};
+    Rect rect = bins_tile_rect(&map->bins, page);
+    int width = rect.x1 - rect.x0, height = (rect.y1 - rect.y0 + BLOCK_SIZE - 1) & -BLOCK_SIZE;
+    float *rows = ARENA_RAW(map->arena, float, (size_t)height *PAGE_SIZE);
+    clear_tile(&target);
+    if (!rows || !rasterize_tile(&target, &drawer->scratch))
+        return NULL; /* the frame has failed */
+    blocks_to_rows(drawer->depth, rows, width, height);
+    map->pages_drawn++;
+    return rows;
+}
+
+void draw_page(ShadowMap *map, int page, PageDrawer *drawer)
+{
+    double start = clock_seconds();
+    Page *p = &map->pages[page];
+    int undrawn = PAGE_UNDRAWN;
+    if (atomic_compare_exchange_strong(&p->state, &undrawn, PAGE_DRAWING)) {
+        p->depths = rasterize_page(map, page, drawer);
+        p->state = PAGE_DRAWN;
+    }
+    while (p->state != PAGE_DRAWN) /* another thread got there first */
+        sched_yield();
+    drawer->seconds += clock_seconds() - start;
+}

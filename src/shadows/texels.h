@@ -1,0 +1,47 @@
+/* Fetching 4x4 texels of a shadow map for each lane, whichever pages they are in. */
+#pragma once
+
+#include "shadows/shadow_map.h"
+#include "simd/lanes.h"
+
+typedef struct TexelQuad {
+    vmask inside; /* lanes whose texels are all in the map */
+    vint page;
+    vint offset; /* bytes from the start of the page to the top left texel */
+} TexelQuad;
+
+/* `left` and `top` are whole numbers. */
+LANE_FUNCTION TexelQuad locate_texels(const ShadowMap *map, vfloat left, vfloat top)
+{
+    const View *view = &map->bins.view;
+    vfloat x = v_clamp(left, 0.0f, (float)(view->width - 5)),
+           y = v_clamp(top, 0.0f, (float)(view->height - 5));
+    vfloat column = v_floor(v_fma(x, 1.0f / PAGE_STEP, 0.5f / PAGE_STEP));
+    vfloat row = v_floor(v_fma(y, 1.0f / PAGE_STEP, 0.5f / PAGE_STEP));
+    vfloat texel =
+        v_fma(v_fma(row, (float)-PAGE_STEP, y), (float)PAGE_SIZE, v_fma(column, (float)-PAGE_STEP, x));
+    return (TexelQuad){v_at_most(v_abs(x - left) + v_abs(y - top), 0.0f),
+                       v_to_int(v_fma(row, (float)map->bins.columns, column)), v_to_int(texel) * 4};
+}
+
+/* The lanes of `*left` that share the page of its first, which leave it. Returns the page's depths, or NULL.
+ */
+LANE_FUNCTION const float *next_page(ShadowMap *map, PageDrawer *drawer, const TexelQuad *quad, vmask *left,
+                                     vmask *lanes)
+{
+    int page = quad->page[v_first(*left)];
+    *lanes = *left & vi_equal(quad->page, page);
+    *left &= v_not(*lanes);
+    return page_depths(map, page, drawer);
+}
+
+/* One row of the 4x4, for the lanes in this page; the others get any texels. */
+LANE_FUNCTION void fetch_texel_row(const float *depths, const TexelQuad *quad, vmask lanes, int row,
+                                   vfloat texels[4])
+{
+    vint words[4];
+    vi_gather4(depths + (ptrdiff_t)row * PAGE_SIZE, vi_select(lanes, quad->offset, 0), words);
+    UNROLLED
+    for (int i = 0; i < 4; i++)
+        texels[i] = (vfloat)words[i];
+}
