@@ -59,7 +59,7 @@ static void difference_span(const DifferenceTask *task, int x, int y, int count,
                     vi_select(counted, heat_color(0.15f + 0.85f * v_sqrt(differences * (1 / white))), color);
         }
         if (paint)
-            store_pixel_triples(colors + 3 * (size_t)i, color);
+            vi_store_triples(colors + 3 * (size_t)i, color);
     }
     if (paint)
         memcpy(task->heat_map + 3 * ((size_t)y * (size_t)a.width + (size_t)x), colors, 3 * (size_t)count);

@@ -226,7 +226,7 @@ static void paint_errors(const FlipTask *task, Tile tile, const FlipScratch *scr
             vfloat error = v_load(scratch->errors[y] + x);
             vint color = vi_select(v_greater(error, 1.0f / 512), heat_color(error),
                                    load_pixel_words(backdrop + 3 * x, 3));
-            store_pixel_triples(painted + 3 * x, color);
+            vi_store_triples(painted + 3 * x, color);
         }
         memcpy(row, painted, 3 * (size_t)tile.width);
     }

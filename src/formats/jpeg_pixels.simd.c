@@ -139,7 +139,7 @@ static void convert_row(JpegColors colors, const uint8_t *const rows[], size_t w
     for (size_t x = 0; x < width; x += LANES) {
         uint8_t last[4 * LANES];
         bool inside = x + LANES + 2 <= width;
-        store_pixel_triples(inside ? out + 3 * x : last, convert_colors(colors, rows, x));
+        vi_store_triples(inside ? out + 3 * x : last, convert_colors(colors, rows, x));
         if (!inside)
             memcpy(out + 3 * x, last, 3 * size_min(LANES, width - x));
     }

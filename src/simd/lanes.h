@@ -216,11 +216,11 @@ LANE_FUNCTION int vi_store_chosen(int32_t *to, vmask chosen, vint x)
     return __builtin_popcount(v_bits(chosen));
 }
 
-/* Packs the low three bytes of each lane at `to`, and may write a whole vector there. */
+/* Packs the low three bytes of each lane at `to`. */
 LANE_FUNCTION void vi_store_triples(uint8_t *to, vint x)
 {
     vint packed = native_pack_triples(x);
-    memcpy(to, &packed, sizeof packed);
+    memcpy(to, &packed, sizeof packed / 4 * 3);
 }
 
 /* From four blocks of 4x4 words, one after another, to four rows of 16 words that are `pitch` bytes apart. */

@@ -20,12 +20,3 @@ LANE_FUNCTION vint load_pixel_words(const uint8_t *from, int size)
 #endif
     return vi_gather(from, vi_lane_numbers() * size);
 }
-
-/* The low three bytes of each lane. Writes four bytes past the last pixel. */
-LANE_FUNCTION void store_pixel_triples(uint8_t *to, vint words)
-{
-    vint packed = vi_pack_triples(words);
-    UNROLLED
-    for (size_t quarter = 0; quarter < LANES / 4; quarter++)
-        memcpy(to + 12 * quarter, (const char *)&packed + 16 * quarter, 16);
-}
