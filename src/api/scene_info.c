@@ -32,8 +32,8 @@ static void list_names(Build *build, ombra_scene_info *info)
     for (uint32_t i = 0; i < pose->object_count; i++) {
         const ModelAsset *asset = build->object_assets[i];
         add_name(&lists[OBJECTS], pose->objects[i].name);
-        if (asset->path && !names_find(&files, NULL, asset->path) &&
-            names_put(&files, NULL, asset->path, build))
+        if (asset->path && !name_table_find(&files, NULL, asset->path) &&
+            name_table_put(&files, NULL, asset->path, build))
             add_model_names(lists, &asset->model);
     }
     for (const SettingNode *node = node_first(node_member(build->tree.root, "materials")); node;

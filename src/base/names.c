@@ -21,7 +21,7 @@ static NameEntry *find_entry(const NameTable *table, const void *scope, const ch
     }
 }
 
-void *names_find(const NameTable *table, const void *scope, const char *name)
+void *name_table_find(const NameTable *table, const void *scope, const char *name)
 {
     return table->count ? find_entry(table, scope, name)->value : NULL;
 }
@@ -40,7 +40,7 @@ static bool grow(NameTable *table)
     return true;
 }
 
-bool names_put(NameTable *table, const void *scope, const char *name, void *value)
+bool name_table_put(NameTable *table, const void *scope, const char *name, void *value)
 {
     if (table->count * 2 >= table->capacity && !grow(table))
         return false;

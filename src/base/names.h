@@ -11,10 +11,10 @@ typedef struct NameTable {
 } NameTable;
 
 /* A name belongs to a `scope`, which is any address. NULL if it is not there. */
-void *names_find(const NameTable *table, const void *scope, const char *name);
+void *name_table_find(const NameTable *table, const void *scope, const char *name);
 
 /* Adds the name, or replaces its value. */
-bool names_put(NameTable *table, const void *scope, const char *name, void *value);
+bool name_table_put(NameTable *table, const void *scope, const char *name, void *value);
 
 /* Starts as (Nearest){.wanted = name}; `best` stays NULL until there is a candidate. */
 typedef struct Nearest {

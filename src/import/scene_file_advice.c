@@ -40,12 +40,12 @@ static void advise(Build *build, NameTable *warned, const SettingNode *node, con
     if (!node)
         return;
     Place place = node_place(node);
-    if (names_find(warned, why, place.text))
+    if (name_table_find(warned, why, place.text))
         return;
     warn(build->context, "%s has no effect: %s", place.text, why);
     char *key = context_alive(build->context) ? arena_print(warned->arena, "%s", place.text) : NULL;
     if (key)
-        names_put(warned, why, key, key);
+        name_table_put(warned, why, key, key);
 }
 
 static bool is_always_one(const Scene *scene)

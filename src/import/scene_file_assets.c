@@ -14,7 +14,7 @@ static const char SCOPES[SRGB_TEXTURE + 1] = {0};
 
 static void *recall(const Assets *assets, AssetKind kind, const char *name)
 {
-    return names_find(&assets->cache, &SCOPES[kind], name);
+    return name_table_find(&assets->cache, &SCOPES[kind], name);
 }
 
 static const char *keep_text(Assets *assets, const char *text)
@@ -26,7 +26,7 @@ static const char *keep_text(Assets *assets, const char *text)
 static void *remember(Assets *assets, AssetKind kind, const char *name, void *asset)
 {
     const char *key = asset ? keep_text(assets, name) : NULL;
-    return key && names_put(&assets->cache, &SCOPES[kind], key, asset) ? asset : NULL;
+    return key && name_table_put(&assets->cache, &SCOPES[kind], key, asset) ? asset : NULL;
 }
 
 static void *blame(Context *context, const SettingNode *file)

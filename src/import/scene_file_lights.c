@@ -58,9 +58,9 @@ static bool add_file_light(Lighting *lighting, uint32_t object, uint32_t index)
     const SettingNode *owner = build->object_nodes[object];
     const Light *own = &build->scene.objects[object].model->rest.lights[index];
     char *name = arena_print(&build->arena, "%s/%s", owner->name, own->name);
-    if (name && names_find(&lighting->in_files, NULL, name))
+    if (name && name_table_find(&lighting->in_files, NULL, name))
         name = arena_print(&build->arena, "%s#%u", name, index);
-    if (!name || !names_put(&lighting->in_files, NULL, name, name))
+    if (!name || !name_table_put(&lighting->in_files, NULL, name, name))
         return false;
     SceneLight light = {.settings = lighting->initial, .object = object, .index = index};
     light.settings.name = name;
@@ -112,7 +112,7 @@ static bool gather_lights(Lighting *lighting)
             if (!add_file_light(lighting, object, i))
                 return false;
     for (const SettingNode *node = node_first(lighting->section); node; node = node->next)
-        if (!names_find(&lighting->in_files, NULL, node->name) && !add_own_light(lighting, node))
+        if (!name_table_find(&lighting->in_files, NULL, node->name) && !add_own_light(lighting, node))
             return false;
     scene->start.light_count = (uint32_t)(lighting->lights.size / sizeof(SceneLight));
     scene->lights = arena_copy(&build->arena, lighting->lights.data, lighting->lights.size);

@@ -24,7 +24,7 @@ SettingNode *node_member(const SettingNode *node, const char *name)
 
 SettingNode *tree_entry(const SettingTree *tree, const SettingNode *node, const char *name)
 {
-    return node ? names_find(&tree->entries, node, name) : NULL;
+    return node ? name_table_find(&tree->entries, node, name) : NULL;
 }
 
 bool node_is(const SettingNode *node, const char *word)
@@ -119,7 +119,7 @@ static SettingNode *add_child(SettingTree *tree, SettingNode *parent, const Sett
 {
     SettingNode *child = ARENA_RAW(tree->arena, SettingNode, 1);
     bool entry = setting == parent->setting;
-    if (!child || (entry && !names_put(&tree->entries, parent, name, child)))
+    if (!child || (entry && !name_table_put(&tree->entries, parent, name, child)))
         return NULL;
     *child = (SettingNode){
         .setting = setting, .name = name, .parent = parent, .previous = parent->last, .entry = entry};
@@ -135,7 +135,7 @@ static bool remove_child(SettingTree *tree, SettingNode *child)
     *(child->previous ? &child->previous->next : &parent->first) = child->next;
     *(child->next ? &child->next->previous : &parent->last) = child->previous;
     parent->count--;
-    return !child->entry || names_put(&tree->entries, parent, child->name, NULL);
+    return !child->entry || name_table_put(&tree->entries, parent, child->name, NULL);
 }
 
 /* Whether the node was given by a member of `object` before this one. */

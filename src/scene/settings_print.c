@@ -120,7 +120,8 @@ static void print_row(Buffer *out, const Setting *setting)
         buffer_print(out, "`%s`", word.text);
     buffer_print(out, " | %s", setting->meaning);
     words = setting->excludes;
-    for (const char *before = " Not with "; words_next(&words, &word); before = *words ? ", " : " or ")
+    for (const char *before = " Not with "; words_next(&words, &word);
+         before = strchr(words, ' ') ? ", " : " or ")
         buffer_print(out, "%s`%s`%s", before, word.text, *words ? "" : ".");
     buffer_print(out, " |\n");
 }

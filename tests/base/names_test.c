@@ -6,13 +6,13 @@ TEST(names_are_found_in_their_own_scope)
 {
     static int values[1000];
     NameTable table = {.arena = test_arena()};
-    CHECK(!names_find(&table, NULL, "0"));
+    CHECK(!name_table_find(&table, NULL, "0"));
     for (int i = 0; i < 1000; i++)
-        CHECK(names_put(&table, &values[i % 2], arena_print(test_arena(), "%d", i / 2), &values[i]));
+        CHECK(name_table_put(&table, &values[i % 2], arena_print(test_arena(), "%d", i / 2), &values[i]));
     for (int i = 0; i < 1000; i++)
-        CHECK(names_find(&table, &values[i % 2], arena_print(test_arena(), "%d", i / 2)) == &values[i]);
-    CHECK(!names_find(&table, &values[2], "0") && !names_find(&table, values, "500"));
-    CHECK(names_put(&table, values, "7", NULL) && !names_find(&table, values, "7"));
+        CHECK(name_table_find(&table, &values[i % 2], arena_print(test_arena(), "%d", i / 2)) == &values[i]);
+    CHECK(!name_table_find(&table, &values[2], "0") && !name_table_find(&table, values, "500"));
+    CHECK(name_table_put(&table, values, "7", NULL) && !name_table_find(&table, values, "7"));
     CHECK_EQUAL(table.count, 1000);
 }
 
