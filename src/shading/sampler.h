@@ -68,8 +68,8 @@ LANE_FUNCTION void find_footprint(Footprint *f, const Texture *texture, const Uv
 {
     vint detail = level_of_detail(texture, uv);
     bool any_nearest = texture->magnify_nearest || texture->minify_nearest;
-    vmask nearest =
-        vi_equal(vi_select(vi_greater(detail, 0), texture->minify_nearest, texture->magnify_nearest), 1);
+    vmask nearest = vi_equal(
+        vi_select(vi_greater(detail, 0), (int)texture->minify_nearest, (int)texture->magnify_nearest), 1);
     detail = vi_min(detail, (texture->level_count - 1) << 15);
     f->level[0] = detail >> 15;
     f->level[1] = (detail + 32767) >> 15;
