@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/jobs.h"
+
 static bool read_all(Arena *arena, int file, const char *path, Bytes *bytes)
 {
     struct stat status;
@@ -80,9 +82,11 @@ bool file_write(Context *context, const char *path, Bytes bytes)
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) /* renaming would replace a device */
         return fail(context, "%s: cannot write: not a regular file", path);
     Buffer temporary = {.context = context};
+    sigset_t before = block_interrupts(); /* so that none leaves the temporary file behind */
     bool ok = buffer_print(&temporary, "%s.%ld-%.0f.part", path, (long)getpid(), clock_seconds() * 1e9) &&
               (write_then_rename(temporary.data, path, bytes) ||
                fail(context, "%s: cannot write: %s", path, strerror(errno)));
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     buffer_free(&temporary);
     return ok;
 }

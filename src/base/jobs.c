@@ -93,6 +93,17 @@ bool parallel_for(Context *context, size_t count, Job *job, void *data)
     return context_alive(context);
 }
 
+sigset_t block_interrupts(void)
+{
+    sigset_t interrupts, before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigaddset(&interrupts, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+    return before;
+}
+
 bool jobs_start(Context *context)
 {
     int helpers = context->desc.threads - 1;
@@ -107,6 +118,7 @@ bool jobs_start(Context *context)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, 2 << 20); /* musl's default is 128 kB */
+    sigset_t before = block_interrupts(); /* new threads inherit this, so only the caller's are interrupted */
     while (jobs->thread_count < helpers) {
         Thread *thread = &jobs->threads[jobs->thread_count];
         *thread = (Thread){.context = context, .worker = jobs->thread_count + 1};
@@ -118,6 +130,7 @@ bool jobs_start(Context *context)
         }
         jobs->thread_count++;
     }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return jobs->thread_count == helpers;
 }
