@@ -328,6 +328,129 @@ typedef struct ombra_frame_report {
 bool ombra_render(ombra_scene *scene, const ombra_frame_desc *desc, ombra_image *image,
                   ombra_frame_report *report, ombra_error *error);
 
+/* ---- Batches: many inputs, shots and frames ---- */
+
+enum { OMBRA_MAX_FRAME = 999999 };
+
+/* Which pictures to take of an input: one for each selected shot and each frame. */
+typedef struct ombra_takes_desc {
+    ombra_scene_desc scene;
+    const char *shots;            /* a glob; a scene without shots has one, "default" */
+    int first_frame, frame_count; /* a count of 0: a turntable's frames, or else one still */
+    double fps;                   /* frame n is at n / fps; 0: 30 */
+    const double *time;           /* of every take; NULL: the frame's, or else the shot's */
+    ombra_region region;
+    ombra_view view;
+    double timeout; /* seconds for each input; 0: no limit */
+} ombra_takes_desc;
+
+/* Loads an input for one picture: it selects the shot, starts the timeout and fills in `frame`. It is an
+ * error if the descriptor selects several, or none. */
+ombra_scene *ombra_scene_load_take(ombra_context *context, const char *path, const ombra_takes_desc *desc,
+                                   ombra_frame_desc *frame, ombra_error *error);
+
+/* What became of one take or, with `error`, of the rest of its input. It lasts for the callback. */
+typedef struct ombra_take {
+    const char *input;
+    const char *shot;   /* NULL for none */
+    const char *output; /* NULL when nothing is written */
+    int frame;
+    double time;
+    const ombra_error *error;
+    const ombra_image *image; /* NULL, like the report, if it failed or was skipped */
+    const ombra_frame_report *report;
+    size_t done, total; /* takes of the whole batch, this one included */
+} ombra_take;
+
+typedef struct ombra_batch_desc {
+    ombra_names inputs; /* scene files, models, and folders to search for both */
+    ombra_takes_desc takes;
+    /* A .png, .pfm or .hdr file, a folder, or "-". It may hold {name}, {path}, {shot} and {frame}; {shot}
+     * selects every shot if `takes` selects none. NULL: the current folder. */
+    const char *output;
+    bool discard;       /* write nothing: the callback has the pixels */
+    bool skip_existing; /* leave outputs that exist, and do not load an input that has them all */
+    bool (*taken)(void *user, const ombra_take *take); /* false cancels the batch */
+    void *user;
+} ombra_batch_desc;
+
+/* Outputs that collide, or would replace a file that an input reads, are refused before anything is rendered.
+ * An input that fails is told to `taken` and counted in `failed_inputs`, and the rest go on. */
+bool ombra_batch(ombra_context *context, const ombra_batch_desc *desc, size_t *failed_inputs,
+                 ombra_error *error);
+
+/* Files to watch for changes. */
+typedef struct ombra_watch ombra_watch;
+
+ombra_watch *ombra_watch_create(ombra_context *context, ombra_error *error);
+void ombra_watch_destroy(ombra_watch *watch);
+
+/* Fits ombra_scene_desc.file_read. For a folder it watches which scenes and models lie below. */
+void ombra_watch_add(void *watch, const char *path);
+
+/* Whether a file has changed, appeared or gone since the watch was created. It does not wait. */
+bool ombra_watch_changed(ombra_watch *watch);
+
+/* ---- Golden tests ---- */
+
+typedef enum ombra_check_source {
+    OMBRA_CHECK_SCENES, /* a.json against a.png, or a/SHOT.png for each shot */
+    OMBRA_CHECK_MODELS, /* a.glb in the studio against a.glb/FRAME.png, and its bounds */
+    OMBRA_CHECK_IMAGES  /* any renderer's images against those of the same name */
+} ombra_check_source;
+
+typedef enum ombra_verdict {
+    OMBRA_PASSED,
+    OMBRA_UPDATED, /* its golden was written */
+    OMBRA_PRUNED,  /* an orphaned golden was deleted */
+    OMBRA_FAILED,
+    OMBRA_BROKEN, /* it could not be judged: a file is unreadable, or time or memory ran out */
+    OMBRA_VERDICT_COUNT
+} ombra_verdict;
+
+const char *ombra_verdict_name(ombra_verdict verdict);
+
+/* One golden's outcome. It lasts for the callback. */
+typedef struct ombra_case {
+    const char *name; /* its path below the golden folder, without ".png" */
+    ombra_verdict verdict;
+    ombra_names reasons;                /* why it failed, or was updated */
+    const ombra_comparison *comparison; /* of the actual image with the golden; NULL if none was made */
+    const char *golden;
+    const char *actual, *difference; /* the files kept of a failure, or NULL */
+    double ms;
+} ombra_case;
+
+typedef struct ombra_check_desc {
+    ombra_check_source source;
+    const char *inputs; /* a folder, or one file */
+    const char *golden; /* a folder */
+    ombra_takes_desc takes;
+    ombra_compare_desc compare;
+    const char *only;       /* a glob for the names of cases, or of the scenes or folders that hold them */
+    int shard, shard_count; /* from 1; a count of 0: everything */
+    bool update;            /* write the goldens that are missing or differ, unless an expectation fails */
+    bool prune;             /* delete the goldens that nothing makes */
+    bool allow_warnings;
+    bool expect_only;         /* check expectations, and leave the goldens out of it */
+    const char *output;       /* a folder for the actual and difference images of failures; may be NULL */
+    const char *html, *junit; /* reports to write; may be NULL */
+    void (*checked)(void *user, const ombra_case *result);
+    void *user;
+} ombra_check_desc;
+
+typedef struct ombra_check_summary {
+    size_t cases[OMBRA_VERDICT_COUNT];
+    size_t approvable, orphans; /* the failures that `update` and `prune` would mend */
+} ombra_check_summary;
+
+/* True if the check ran, whatever its outcome. Finding nothing to check is a failed case. */
+bool ombra_check(ombra_context *context, const ombra_check_desc *desc, ombra_check_summary *summary,
+                 ombra_error *error);
+
+/* One line on how two images compare, as snprintf would write it. */
+int ombra_comparison_describe(const ombra_comparison *comparison, char *out, size_t capacity);
+
 /* ---- Text ---- */
 
 typedef enum ombra_text_style {
@@ -340,6 +463,9 @@ typedef enum ombra_text_style {
 /* Writes any text as valid UTF-8 that has no control characters and stays text in that style. Like snprintf,
  * it writes what fits and returns the whole length. */
 size_t ombra_escape(ombra_text_style style, const char *text, char *out, size_t capacity);
+
+/* The one that `name` is most likely a slip for, or NULL if none is near. */
+const char *ombra_nearest_name(const char *name, ombra_names names);
 
 /* Reads a decimal number as a scene file would, in any locale. Returns the first byte after it, or NULL. */
 const char *ombra_number_parse(const char *text, double *number);

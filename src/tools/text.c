@@ -2,7 +2,16 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/names.h"
 #include "formats/number.h"
+
+const char *ombra_nearest_name(const char *name, ombra_names names)
+{
+    Nearest nearest = {.wanted = name};
+    for (size_t i = 0; i < names.count; i++)
+        nearest_consider(&nearest, names.names[i]);
+    return nearest.distance <= 1 + strlen(name) / 4 ? nearest.best : NULL;
+}
 
 const char *ombra_number_parse(const char *text, double *number)
 {

@@ -1,0 +1,121 @@
+#include "cli/options.h"
+
+#define AT(member) offsetof(Arguments, member)
+
+const OptionGroup SHARED_GROUPS[] = {
+    {GROUP_SCENE, "Scene"},         {GROUP_FRAME, "Frame"},
+    {GROUP_SEQUENCE, "Sequences"},  {GROUP_STUDIO, "Studio, for a bare model"},
+    {GROUP_TOLERANCE, "Tolerance"}, {GROUP_JSON, "Results"},
+    {GROUP_MACHINE, "Machine"},     {0, NULL}};
+
+const Option OPTIONS[] = {
+    {GROUP_RENDER, "output", "OUT", VALUE_TEXT, AT(output), .letter = 'o',
+     .help = "A .png, .pfm or .hdr file, a folder, or - for PNGs on standard output. It may hold {name}, "
+             "{path}, {shot} and {frame}. Default: the current folder."},
+    {GROUP_RENDER, "skip-existing", NULL, VALUE_SWITCH, AT(skip_existing),
+     .help = "Leave outputs that exist, to resume a batch or a sequence."},
+    {GROUP_RENDER, "report", "FILE", VALUE_TEXT, AT(report),
+     .help = "Write each frame's camera matrices, pass times and shadows as JSON."},
+    {GROUP_RENDER, "watch", NULL, VALUE_SWITCH, AT(watch),
+     .help = "Render again whenever a file that was read changes, until interrupted."},
+
+    {GROUP_COMPARE, "diff", "FILE", VALUE_TEXT, AT(output),
+     .help = "Write a heat map of the differences. For two folders, a folder to put them in."},
+
+    {GROUP_CHECK, "update", NULL, VALUE_SWITCH, AT(check.update),
+     .help = "Write the goldens that are missing or differ, except where an expect fails."},
+    {GROUP_CHECK, "prune", NULL, VALUE_SWITCH, AT(check.prune),
+     .help = "Delete the goldens that nothing makes."},
+    {GROUP_CHECK, "models", NULL, VALUE_SWITCH, AT(models),
+     .help = "Check bare models in the studio, and their bounds, in place of scene files."},
+    {GROUP_CHECK, "only", "GLOB", VALUE_TEXT, AT(check.only),
+     .help = "Check only the cases, scenes or folders of that name."},
+    {GROUP_CHECK, "shard", "I/N", VALUE_INTEGERS, AT(shard), .low = 1, .high = 1e6,
+     .help = "Check every Nth scene, starting with the Ith."},
+    {GROUP_CHECK, "allow-warnings", NULL, VALUE_SWITCH, AT(check.allow_warnings),
+     .help = "Print warnings, but do not fail on them."},
+    {GROUP_CHECK, "expect-only", NULL, VALUE_SWITCH, AT(check.expect_only),
+     .help = "Check each shot's expect list, and leave the goldens out of it."},
+    {GROUP_CHECK, "output", "DIR", VALUE_TEXT, AT(output), .letter = 'o',
+     .help = "Where the actual and difference images of failures go. Default: ombra-failures."},
+    {GROUP_CHECK | GROUP_COMPARE, "report", "FILE", VALUE_TEXT, AT(check.html),
+     .help = "Write a folder's results as one HTML page that works offline."},
+    {GROUP_CHECK | GROUP_COMPARE, "junit", "FILE", VALUE_TEXT, AT(check.junit),
+     .help = "Write a folder's results as JUnit XML."},
+
+    {GROUP_INFO, "scene", NULL, VALUE_SWITCH, AT(print_scene),
+     .help = "Print the input as one scene file, the studio included."},
+    {GROUP_INFO, "schema", NULL, VALUE_SWITCH, AT(print_schema),
+     .help = "Print the JSON Schema of scene files."},
+    {GROUP_INFO, "settings", NULL, VALUE_SWITCH, AT(print_settings),
+     .help = "Print the reference of every scene setting, in Markdown."},
+
+    {GROUP_HELP, "format", "text|markdown|man|bash", VALUE_CHOICE, AT(format),
+     .help = "Print the reference page, the man page or the bash completion script."},
+
+    {GROUP_SCENE, "size", "WxH", VALUE_INTEGERS, AT(size), .low = 1, .high = OMBRA_MAX_SIDE,
+     .help = "The image's size in pixels. Default: the scene's, or 1280x720."},
+    {GROUP_SCENE, "set", "PATH=VALUE", VALUE_LIST, AT(settings),
+     .help =
+         "Change any scene setting; VALUE is JSON or a bare word. It wins over a shot, and may be repeated."},
+    {GROUP_SCENE, "shot", "GLOB", VALUE_TEXT, AT(takes.shots), .help = "Use the scene's shots of that name."},
+    {GROUP_SCENE, "transparent", NULL, VALUE_SWITCH, AT(takes.scene.transparent),
+     .help = "Make the background transparent."},
+    {GROUP_SCENE, "sky", "FILE", VALUE_TEXT, AT(takes.scene.sky),
+     .help = "Light the scene with an equirectangular image."},
+    {GROUP_SCENE, "allow", "DIR", VALUE_LIST, AT(allowed_folders),
+     .help = "Let models read files from this folder, besides their own. It may be repeated."},
+    {GROUP_SCENE, "strict", NULL, VALUE_SWITCH, AT(context.strict), .help = "Make every warning an error."},
+    {GROUP_SCENE, "timeout", "SECONDS", VALUE_NUMBER, AT(takes.timeout), .low = 1e-9, .high = 1e9,
+     .help = "Give up on an input after this long."},
+
+    {GROUP_FRAME, "time", "SECONDS", VALUE_OPTIONAL, AT(time), .low = -1e9, .high = 1e9,
+     .help = "The moment to render. Default: the shot's, or 0."},
+    {GROUP_FRAME, "region", "X,Y,W,H", VALUE_INTEGERS, AT(region), .high = OMBRA_MAX_SIDE,
+     .help = "Render only this part: the same bytes as in the whole image."},
+    {GROUP_FRAME, "view", "color|depth|normal|albedo|id", VALUE_CHOICE, AT(view),
+     .help = "What the image shows. In a .pfm, depth is in metres along the view axis."},
+
+    {GROUP_SEQUENCE, "frames", "A..B", VALUE_RANGE, AT(frames), .high = OMBRA_MAX_FRAME,
+     .help = "Render frames A to B, both included, or one frame. Frame n is at n / fps seconds."},
+    {GROUP_SEQUENCE, "fps", "RATE", VALUE_NUMBER, AT(takes.fps), .low = 1e-3, .high = 1e6,
+     .help = "Frames a second. Default: 30."},
+    {GROUP_SEQUENCE, "turntable", "N", VALUE_INTEGERS, AT(takes.scene.studio.turntable), .low = 1,
+     .high = OMBRA_MAX_FRAME + 1, .help = "Render N frames that go once around a bare model."},
+
+    {GROUP_STUDIO, "azimuth", "DEGREES", VALUE_OPTIONAL, AT(azimuth), .low = -1e6, .high = 1e6,
+     .help = "Where the camera stands, from +Z towards +X. Default: 30."},
+    {GROUP_STUDIO, "elevation", "DEGREES", VALUE_OPTIONAL, AT(elevation), .low = -90, .high = 90,
+     .help = "How far the camera is above the horizon. Default: 20."},
+    {GROUP_STUDIO, "zoom", "FACTOR", VALUE_NUMBER, AT(takes.scene.studio.zoom), .low = 1e-3, .high = 1e6,
+     .help = "Above 1, the model looks larger."},
+    {GROUP_STUDIO, "up", "y|z", VALUE_CHOICE, AT(up), .low = OMBRA_UP_Y,
+     .help = "The model's vertical axis. Default: z for STL, otherwise y."},
+    {GROUP_STUDIO, "ortho", NULL, VALUE_SWITCH, AT(takes.scene.studio.ortho),
+     .help = "Use an orthographic camera."},
+    {GROUP_STUDIO, "ground", NULL, VALUE_SWITCH, AT(takes.scene.studio.ground),
+     .help = "Catch the model's shadow on the ground."},
+    {GROUP_STUDIO, "edges", NULL, VALUE_SWITCH, AT(takes.scene.studio.edges),
+     .help = "Draw the edges of its triangles."},
+    {GROUP_STUDIO, "animation", "CLIP", VALUE_TEXT, AT(takes.scene.studio.animation),
+     .help = "Play the clip of that name or index."},
+    {GROUP_STUDIO, "camera", "NAME", VALUE_TEXT, AT(takes.scene.studio.camera),
+     .help = "Look through one of the file's own cameras."},
+
+    {GROUP_TOLERANCE, "tolerance", "LEVELS", VALUE_NUMBER, AT(compare.tolerance), .high = 255,
+     .help = "Let a channel differ by this many levels of 255. Default: 0."},
+    {GROUP_TOLERANCE, "max-pixels", "N", VALUE_INTEGERS, AT(max_pixels), .high = 2e9,
+     .help = "Let this many pixels differ. Default: 0."},
+    {GROUP_TOLERANCE, "flip", "LIMIT", VALUE_OPTIONAL, AT(flip), .high = 1,
+     .help = "Pass when no 32x32 block's mean LDR-FLIP error exceeds the limit."},
+
+    {GROUP_JSON, "json", NULL, VALUE_SWITCH, AT(json), .help = "Print the results as JSON."},
+
+    {GROUP_MACHINE, "threads", "N", VALUE_INTEGERS, AT(context.threads), .low = 1, .high = OMBRA_MAX_THREADS,
+     .help = "Default: what the machine or its cgroup has."},
+    {GROUP_MACHINE, "isa", "baseline|avx2|avx512|neon", VALUE_CHOICE, AT(isa), .low = OMBRA_ISA_BASELINE,
+     .help = "The instruction set. All give the same bytes. Default: the fastest."},
+    {GROUP_MACHINE, "max-memory", "SIZE", VALUE_BYTES, AT(context.max_memory),
+     .help =
+         "Refuse an input that needs more, as in 500M or 2G. Default: what the machine or its cgroup has."},
+    {0}};
