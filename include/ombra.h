@@ -368,8 +368,9 @@ typedef struct ombra_batch_desc {
     /* A .png, .pfm or .hdr file, a folder, or "-". It may hold {name}, {path}, {shot} and {frame}; {shot}
      * selects every shot if `takes` selects none. NULL: the current folder. */
     const char *output;
-    bool discard;       /* write nothing: the callback has the pixels */
-    bool skip_existing; /* leave outputs that exist, and do not load an input that has them all */
+    const char *other_output; /* a file that the caller means to write, to be checked with the rest */
+    bool discard;             /* write nothing: the callback has the pixels */
+    bool skip_existing;       /* leave outputs that exist, and do not load an input that has them all */
     bool (*taken)(void *user, const ombra_take *take); /* false cancels the batch */
     void *user;
 } ombra_batch_desc;

@@ -164,6 +164,7 @@ static Status run_render(ombra_context *context, const Arguments *arguments)
     ombra_batch_desc batch = {.inputs = arguments->operands,
                               .takes = arguments->takes,
                               .output = arguments->output,
+                              .other_output = arguments->report,
                               .skip_existing = arguments->skip_existing};
     return (arguments->watch ? render_on_each_change : render_and_report)(context, arguments, batch);
 }

@@ -170,27 +170,38 @@ static bool plan_input(BatchPlan *plan, BatchInput *input)
 
 /* ---- Safety ---- */
 
-/* The outputs as sorted canonical paths, each followed in memory by the input that writes it. */
-static bool sort_outputs(BatchPlan *plan, Names *all, Names *replaced)
+/* Canonical paths, each followed in memory by the name of its writer. */
+typedef struct Outputs {
+    Names all, replaced;
+} Outputs;
+
+static bool add_output(BatchPlan *plan, Outputs *outputs, const char *path, const char *writer, bool replaces)
 {
-    *all = (Names){ARENA_RAW(&plan->arena, const char *, plan->take_count), 0};
-    *replaced = (Names){ARENA_RAW(&plan->arena, const char *, plan->take_count), 0};
-    if (!all->items || !replaced->items)
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+    arena_reset(&plan->scratch);
+    path = path_canonical(&plan->scratch, path);
+    path = path ? arena_print(&plan->arena, "%s%c%s", path, 0, writer) : NULL;
+    if (!path)
         return false;
-    for (const BatchInput *input = plan->inputs; input < plan->inputs + plan->input_count; input++)
-        for (size_t i = 0; i < input->takes.count; i++) {
-            arena_reset(&plan->scratch);
-            const char *path = path_canonical(&plan->scratch, input->outputs[i]);
-            path = path ? arena_print(&plan->arena, "%s%c%s", path, 0, input->path) : NULL;
-            if (!path)
-                return false;
-            all->items[all->count++] = path;
-            if (!plan->desc->skip_existing && path_exists(path))
-                replaced->items[replaced->count++] = path;
-        }
-    names_sort(*all);
-    names_sort(*replaced);
+    outputs->all.items[outputs->all.count++] = path;
+    if (replaces && path_exists(path))
+        outputs->replaced.items[outputs->replaced.count++] = path;
     return true;
+}
+
+static bool sort_outputs(BatchPlan *plan, Outputs *outputs)
+{
+    *outputs = (Outputs){{ARENA_RAW(&plan->arena, const char *, plan->take_count + 1), 0},
+                         {ARENA_RAW(&plan->arena, const char *, plan->take_count + 1), 0}};
+    bool ok = outputs->all.items && outputs->replaced.items &&
+              add_output(plan, outputs, plan->desc->other_output, "the report", true);
+    for (const BatchInput *input = plan->inputs; input < plan->inputs + plan->input_count; input++)
+        for (size_t i = 0; ok && input->outputs && i < input->takes.count; i++)
+            ok = add_output(plan, outputs, input->outputs[i], input->path, !plan->desc->skip_existing);
+    names_sort(outputs->all);
+    names_sort(outputs->replaced);
+    return ok;
 }
 
 static const char *writer_of(const char *output)
@@ -240,7 +251,7 @@ static bool protect_files_read(BatchPlan *plan, Names replaced)
             return false;
         for (size_t i = 0; i < input->files_read.count; i++)
             if (names_contain(replaced, input->files_read.items[i]))
-                return fail(context, "an output would overwrite %s, which %s reads: choose another with -o",
+                return fail(context, "an output would overwrite %s, which %s reads: choose another name",
                             input->files_read.items[i], input->path);
     }
     return context_alive(context);
@@ -260,11 +271,9 @@ bool batch_plan(Context *context, const ombra_batch_desc *desc, BatchPlan *plan)
     for (size_t i = 0; i < plan->input_count; i++)
         if (!plan_input(plan, &plan->inputs[i]))
             return false;
-    if (desc->discard || (desc->output && strcmp(desc->output, "-") == 0))
-        return true;
-    Names outputs, replaced;
-    return sort_outputs(plan, &outputs, &replaced) && refuse_collisions(context, outputs) &&
-           protect_files_read(plan, replaced);
+    Outputs outputs;
+    return sort_outputs(plan, &outputs) && refuse_collisions(context, outputs.all) &&
+           protect_files_read(plan, outputs.replaced);
 }
 
 void batch_plan_free(BatchPlan *plan)
