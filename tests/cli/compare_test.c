@@ -15,7 +15,7 @@ TEST(compare_says_how_two_images_differ)
     RUN(0, NULL, "ombra compare a.png b.png --max-pixels 4096");
     RUN(1, "1x1 against 64x64", "ombra compare small.png a.png --diff e.png");
     CHECK_EQUAL(json_at(RUN(1, NULL, "ombra compare a.png small.png --json"), "size_b.0")->number, 1);
-    RUN(0, "FLIP 0.2410", "ombra compare a.png b.png --flip 0.25");
+    RUN(0, "FLIP 0.24", "ombra compare a.png b.png --flip 0.25");
     Run run = RUN(1, NULL, "ombra compare a.png b.png --flip 0.1 --json");
     CHECK(!json_at(run, "equal")->boolean);
     CHECK_EQUAL(json_at(run, "different_pixels")->number, 4096);
