@@ -139,6 +139,9 @@ void gltf_read_map(GltfTextures *textures, const Json *info, MapKind kind, Mater
                 kind == MAP_SHEEN_COLOR || kind == MAP_GLOSSINESS;
     Map *map = &material->maps[kind];
     map->texture = find_texture(textures, &textures->textures[index], srgb);
+    if (!textures->textures[index].image)
+        warn(gltf->context, "%s:%u:%u: %s is ignored: it has no PNG or JPEG image", info->file, info->line,
+             info->column, info->key);
     map->channel = kind == MAP_SPECULAR ? 3 : 0;
     map->uv_set = (int)gltf_whole(gltf, info, "texCoord", 0, UINT16_MAX);
     if (kind == MAP_OCCLUSION)

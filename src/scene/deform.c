@@ -161,8 +161,13 @@ static void deform_job(void *data, size_t index, int worker)
     }
     if (deformer->joints)
         skin(deformer, first, end);
-    if (!floats_are_finite(deformer->result.of[STREAM_POSITION] + 3 * first, 3 * (end - first)))
-        record_failure(deformer->context, OMBRA_ERROR, "a skin or a morph target moves a vertex to infinity");
+    for (int stream = 0; stream < STREAM_COUNT; stream++) {
+        size_t width = stream_width(stream);
+        if ((stream == STREAM_POSITION || deformer->morphed[stream]) &&
+            !floats_are_finite(deformer->result.of[stream] + first * width, (end - first) * width))
+            record_failure(deformer->context, OMBRA_ERROR,
+                           "a skin or a morph target moves a vertex to infinity");
+    }
 }
 
 bool floats_are_finite(const float *values, size_t count)

@@ -5,7 +5,7 @@
     "'images': [{'uri': 'data:image/png;base64,aW1hZ2U='}, {'bufferView': 0}, {'uri': 'lost.png'}],"        \
     "'samplers': [{}, {'wrapS': 33071, 'wrapT': 33648, 'magFilter': 9728, 'minFilter': 9729}],"             \
     "'textures': [{'source': 0}, {'source': 0, 'sampler': 0}, {'source': 0, 'sampler': 1}, {'source': 1}, " \
-    "{'source': 2}]"
+    "{'source': 2}, {}]"
 
 /* The first of `materials` is worn by a triangle. */
 static const Material *read_materials(const char *materials)
@@ -112,6 +112,8 @@ TEST(gltf_only_maps_in_use_warn)
     const Material *material =
         read_materials("{'normalTexture': {'index': 4}, 'emissiveTexture': {'index': 0, 'texCoord': 2}}");
     CHECK(!material->maps[MAP_NORMAL].texture && !material->maps[MAP_EMISSIVE].texture);
+    read_materials("{'occlusionTexture': {'index': 5}}");
+    CHECK_CONTAINS(test_warnings(), "occlusionTexture is ignored: it has no PNG or JPEG image");
     CHECK_CONTAINS(test_warnings(), "cannot find \"lost.png\"");
     CHECK_CONTAINS(test_warnings(), "emissiveTexture is ignored: it uses TEXCOORD_2");
 }
