@@ -1,0 +1,325 @@
+#include "scene/texture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/jobs.h"
+#include "math/scalar.h"
+
+#define SPECIALISED static inline __attribute__((always_inline))
+
+enum { BAND_TEXELS = 1 << 16, READ_AHEAD = 16 };
+
+/* Four channels of 16 bits, in the order that the texture stores them. Sums work on all four at once. */
+typedef uint64_t Texel;
+
+typedef struct Level {
+    uint8_t *first; /* texel (0, 0), inside the border */
+    int width, height;
+} Level;
+
+/* One level being filled. */
+typedef struct Fill {
+    const Texture *texture;
+    const Image *image;
+    const uint16_t *linear; /* of each sRGB byte, and the last again */
+    Level level, above;
+    int index, band_rows;
+} Fill;
+
+SPECIALISED Texel load_texel(const uint8_t *row, size_t x, bool wide)
+{
+    Texel texel = 0;
+    memcpy(&texel, row + x * (wide ? 8 : 4), wide ? 8 : 4);
+    return wide ? texel : (texel | texel << 24) & 0x00ff00ff00ff00ff; /* r, b, g, a like a wide one */
+}
+
+SPECIALISED void store_texel(uint8_t *row, size_t x, Texel texel, bool wide)
+{
+    texel |= wide ? 0 : texel >> 24;
+    memcpy(row + x * (wide ? 8 : 4), &texel, wide ? 8 : 4);
+}
+
+/* ---- Level 0 ---- */
+
+/* 16 bits that hold only 8 are a multiple of 257, and give just what those 8 would. Floats are linear. */
+SPECIALISED Texel convert_sample(const void *samples, size_t i, ombra_sample_type type, bool wide,
+                                 const uint16_t *curve, bool srgb)
+{
+    if (type == OMBRA_F32)
+        return (Texel)(real_clamp(((const float *)samples)[i], 0, 1) * TEXEL_ONE + 0.5);
+    if (type == OMBRA_U8) {
+        unsigned byte = ((const uint8_t *)samples)[i];
+        return !wide ? byte : srgb ? curve[byte] : byte * 128;
+    }
+    unsigned value = ((const uint16_t *)samples)[i], byte = value / 257, rest = value % 257;
+    if (!wide || !srgb)
+        return (value * (wide ? 128 : 1) + 128) / 257;
+    return (curve[byte] * (257 - rest) + curve[byte + 1] * rest + 128) / 257;
+}
+
+SPECIALISED void convert_row_as(const Fill *fill, int y, ombra_sample_type type, size_t channels, bool wide)
+{
+    const void *from = (const uint8_t *)fill->image->pixels + (size_t)y * image_row_size(fill->image);
+    uint8_t *row = fill->level.first + (ptrdiff_t)y * fill->texture->pitch;
+    const uint16_t *curve = fill->linear;
+    for (size_t x = 0, width = (size_t)fill->level.width; x < width; x++) {
+        size_t i = x * channels;
+        Texel r = convert_sample(from, i, type, wide, curve, true);
+        Texel g = channels >= 3 ? convert_sample(from, i + 1, type, wide, curve, true) : r;
+        Texel b = channels >= 3 ? convert_sample(from, i + 2, type, wide, curve, true) : r;
+        Texel opaque = wide ? TEXEL_ONE : 255;
+        Texel a = channels % 2 ? opaque : convert_sample(from, i + channels - 1, type, wide, curve, false);
+        store_texel(row, x, r | b << 16 | g << 32 | a << 48, wide);
+    }
+}
+
+SPECIALISED void convert_row(const Fill *fill, int y, bool wide)
+{
+    const Image *image = fill->image;
+    if (image->type == OMBRA_U8 && image->channels == 3)
+        convert_row_as(fill, y, OMBRA_U8, 3, wide);
+    else if (image->type == OMBRA_U8 && image->channels == 4)
+        convert_row_as(fill, y, OMBRA_U8, 4, wide);
+    else
+        convert_row_as(fill, y, image->type, (size_t)image->channels, wide);
+}
+
+/* ---- Mips ---- */
+
+static const Texel EVERY_OTHER = 0x0000ffff0000ffff, BOTH = 0x0000000100000001;
+
+/* Halves round up on odd levels and down on even ones, so that the chain does not grow brighter. */
+SPECIALISED void halve_row(const Fill *fill, int y, bool wide)
+{
+    ptrdiff_t pitch = fill->texture->pitch;
+    const uint8_t *upper = fill->above.first + 2 * pitch * y, *lower = upper + pitch;
+    uint8_t *row = fill->level.first + pitch * y;
+    Texel rounding = fill->index % 2 ? 2 * BOTH : BOTH;
+    for (size_t x = 0, width = (size_t)fill->level.width; x < width; x++) {
+        Texel a = load_texel(upper, 2 * x, wide) + load_texel(upper, 2 * x + 1, wide);
+        Texel b = load_texel(lower, 2 * x, wide) + load_texel(lower, 2 * x + 1, wide);
+        Texel even = (a & EVERY_OTHER) + (b & EVERY_OTHER) + rounding;
+        Texel odd = (a >> 16 & EVERY_OTHER) + (b >> 16 & EVERY_OTHER) + rounding;
+        store_texel(row, x, (even >> 2 & EVERY_OTHER) | (odd >> 2 & EVERY_OTHER) << 16, wide);
+    }
+}
+
+/* The shares, out of 256, that texels 2i, 2i + 1 and 2i + 2 of `size` have in texel i of the next level.
+ * For size = 2n + 1 they are (n - i, n, i + 1) / size: the areas that it covers. */
+static void box_weights(int size, int i, unsigned weights[3])
+{
+    weights[0] = size == 1 ? 256 : size % 2 ? (unsigned)(((size / 2 - i) * 256 + size / 2) / size) : 128;
+    weights[2] = size > 1 && size % 2 ? (unsigned)(((i + 1) * 256 + size / 2) / size) : 0;
+    weights[1] = 256 - weights[0] - weights[2];
+}
+
+SPECIALISED void shrink_row(const Fill *fill, int y, bool wide)
+{
+    ptrdiff_t pitch = fill->texture->pitch;
+    unsigned down[3], across[3];
+    box_weights(fill->above.height, y, down);
+    for (int x = 0; x < fill->level.width; x++) {
+        box_weights(fill->above.width, x, across);
+        Texel even = BOTH << 15, odd = even;
+        for (int j = 0; j < int_min(fill->above.height, 2 + fill->above.height % 2); j++) {
+            for (int i = 0; i < int_min(fill->above.width, 2 + fill->above.width % 2); i++) {
+                Texel texel =
+                    load_texel(fill->above.first + pitch * (2 * y + j), 2 * (size_t)x + (size_t)i, wide);
+                even += (texel & EVERY_OTHER) * down[j] * across[i];
+                odd += (texel >> 16 & EVERY_OTHER) * down[j] * across[i];
+            }
+        }
+        store_texel(fill->level.first + pitch * y, (size_t)x,
+                    (even >> 16 & EVERY_OTHER) | (odd & ~EVERY_OTHER), wide);
+    }
+}
+
+/* ---- One texture ---- */
+
+SPECIALISED void fill_row(const Fill *fill, int y, bool wide)
+{
+    if (fill->index == 0)
+        convert_row(fill, y, wide);
+    else if (fill->above.width % 2 == 0 && fill->above.height % 2 == 0)
+        halve_row(fill, y, wide);
+    else
+        shrink_row(fill, y, wide);
+}
+
+/* Copies `size` bytes to just before the first and just after the last of some texels or rows. */
+static void add_border(uint8_t *first, int count, ptrdiff_t step, size_t size, Wrap wrap)
+{
+    uint8_t *last = first + (count - 1) * step;
+    memcpy(first - step, wrap == WRAP_REPEAT ? last : first, size);
+    memcpy(last + step, wrap == WRAP_REPEAT ? first : last, size);
+}
+
+static int texel_size(const Texture *texture)
+{
+    return texture->wide ? 8 : 4;
+}
+
+static void fill_band(void *data, size_t band, int worker)
+{
+    (void)worker;
+    const Fill *fill = data;
+    const Texture *texture = fill->texture;
+    int top = (int)band * fill->band_rows, size = texel_size(texture);
+    for (int y = top; y < int_min(top + fill->band_rows, fill->level.height); y++) {
+        if (texture->wide)
+            fill_row(fill, y, true);
+        else
+            fill_row(fill, y, false);
+        add_border(fill->level.first + (ptrdiff_t)y * texture->pitch, fill->level.width, size, (size_t)size,
+                   texture->wrap_u);
+    }
+}
+
+static int level_side(int side, int level)
+{
+    return int_max(side >> level, 1);
+}
+
+/* Returns the bytes needed. The pitch is an odd number of cache lines, so rows fall in different sets. */
+static size_t lay_out(Texture *texture, const Image *image)
+{
+    texture->wide = texture->srgb || image->type == OMBRA_F32;
+    texture->width = image->width;
+    texture->height = image->height;
+    texture->level_count =
+        texture->no_mips ? 1 : 32 - __builtin_clz((unsigned)(image->width | image->height));
+    int mips_width = 0;
+    for (int level = 1; level < texture->level_count; level++) {
+        texture->level_start[level] = (uint32_t)(mips_width * texel_size(texture));
+        mips_width += level_side(image->width, level) + 2;
+    }
+    int row_size = int_max(image->width + 2, mips_width) * texel_size(texture);
+    texture->pitch = (int32_t)(groups_of(CACHE_LINE, (size_t)row_size) | 1) * CACHE_LINE;
+    texture->level_start[0] = 0;
+    for (int level = 1; level < texture->level_count; level++)
+        texture->level_start[level] += (uint32_t)(image->height + 2) * (uint32_t)texture->pitch;
+    int rows = image->height + 2 + (mips_width ? level_side(image->height, 1) + 2 : 0);
+    return (size_t)rows * (size_t)texture->pitch + READ_AHEAD;
+}
+
+static bool build_texture(Arena *arena, Texture *texture, const Image *image, const uint16_t *linear)
+{
+    uint8_t *texels = ARENA_RAW(arena, uint8_t, lay_out(texture, image));
+    if (!texels)
+        return false;
+    int size = texel_size(texture);
+    for (Fill fill = {.texture = texture, .image = image, .linear = linear};
+         fill.index < texture->level_count; fill.index++) {
+        Level level = {texels + texture->level_start[fill.index] + texture->pitch + size,
+                       level_side(image->width, fill.index), level_side(image->height, fill.index)};
+        fill.above = fill.level;
+        fill.level = level;
+        fill.band_rows = BAND_TEXELS / level.width;
+        if (!parallel_for(arena->context, groups_of((size_t)fill.band_rows, (size_t)level.height), fill_band,
+                          &fill))
+            return false;
+        add_border(level.first - size, level.height, texture->pitch, (size_t)(level.width + 2) * (size_t)size,
+                   texture->wrap_v);
+    }
+    texture->texels = texels;
+    return true;
+}
+
+/* ---- Many ---- */
+
+typedef struct Batch {
+    Arena *arena;
+    Texture **textures;   /* by source, and then by variant */
+    size_t *group_starts; /* of the textures with one source, and the end of the last */
+    Arena *scratch;       /* for each worker */
+    uint16_t linear[257];
+} Batch;
+
+static size_t source_size(const Texture *texture)
+{
+    return texture->encoded.size ? texture->encoded.size : image_size(&texture->image);
+}
+
+/* The largest come first, so that no thread starts on one when the others are nearly done. */
+static int compare_sources(const Texture *a, const Texture *b)
+{
+    if (source_size(a) != source_size(b))
+        return source_size(a) > source_size(b) ? -1 : 1;
+    if (a->encoded.size && b->encoded.size)
+        return a->encoded.data == b->encoded.data ? 0
+                                                  : memcmp(a->encoded.data, b->encoded.data, a->encoded.size);
+    if (a->encoded.size || b->encoded.size)
+        return a->encoded.size ? -1 : 1;
+    return memcmp(&a->image, &b->image, sizeof a->image);
+}
+
+/* Textures of one source and variant have the same texels. */
+static int variant(const Texture *texture)
+{
+    return texture->srgb | texture->no_mips << 1 | (texture->wrap_u == WRAP_REPEAT) << 2 |
+           (texture->wrap_v == WRAP_REPEAT) << 3;
+}
+
+static int compare_textures(const void *first, const void *second)
+{
+    const Texture *a = *(Texture *const *)first, *b = *(Texture *const *)second;
+    int order = compare_sources(a, b);
+    return order ? order : variant(a) - variant(b);
+}
+
+static void prepare_group(void *data, size_t group, int worker)
+{
+    const Batch *batch = data;
+    Texture **first = &batch->textures[batch->group_starts[group]],
+            **end = &batch->textures[batch->group_starts[group + 1]];
+    Image image = (*first)->image;
+    arena_reset(&batch->scratch[worker]);
+    if ((*first)->encoded.size &&
+        !image_decode(&batch->scratch[worker], (*first)->name, (*first)->encoded, &image))
+        return;
+    for (Texture **texture = first; texture < end; texture++) {
+        if (texture > first && variant(texture[0]) == variant(texture[-1])) {
+            lay_out(*texture, &image);
+            texture[0]->texels = texture[-1]->texels;
+        } else if (!build_texture(batch->arena, *texture, &image, batch->linear)) {
+            return;
+        }
+    }
+}
+
+static bool prepare_batch(Batch *batch, size_t count)
+{
+    Context *context = batch->arena->context;
+    qsort((void *)batch->textures, count, sizeof(Texture *), compare_textures);
+    size_t groups = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || compare_sources(batch->textures[i - 1], batch->textures[i]) != 0)
+            batch->group_starts[groups++] = i;
+    batch->group_starts[groups] = count;
+    for (int byte = 0; byte <= 256; byte++)
+        batch->linear[byte] = (uint16_t)(srgb_to_linear(int_min(byte, 255) / 255.0) * TEXEL_ONE + 0.5);
+    for (int worker = 0; worker < context->desc.threads; worker++)
+        batch->scratch[worker] = (Arena){.context = context};
+    bool ok = parallel_for(context, groups, prepare_group, batch);
+    for (int worker = 0; worker < context->desc.threads; worker++)
+        arena_free(&batch->scratch[worker]);
+    return ok;
+}
+
+bool textures_prepare(Arena *arena, Texture *const *textures, size_t count)
+{
+    Arena lists = {.context = arena->context};
+    Batch batch = {.arena = arena,
+                   .textures = ARENA_RAW(&lists, Texture *, count),
+                   .group_starts = ARENA_RAW(&lists, size_t, count + 1),
+                   .scratch = ARENA_RAW(&lists, Arena, (size_t)arena->context->desc.threads)};
+    bool ok = batch.textures && batch.group_starts && batch.scratch;
+    size_t wanted = 0;
+    for (size_t i = 0; ok && i < count; i++)
+        if (!textures[i]->texels)
+            batch.textures[wanted++] = textures[i];
+    ok = ok && (wanted == 0 || prepare_batch(&batch, wanted));
+    arena_free(&lists);
+    return ok;
+}
