@@ -10,32 +10,45 @@
 
 #include "base/jobs.h"
 
-static bool read_all(Arena *arena, int file, const char *path, Bytes *bytes)
+int file_open(Context *context, const char *path, size_t *size)
 {
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* opening a pipe must not wait */
     struct stat status;
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode))
-        return fail(arena->context, "%s: not a regular file", path);
-    size_t size = 0;
-    uint8_t *data = ARENA_RAW(arena, uint8_t, (size_t)status.st_size + 1);
-    if (!data)
-        return false;
-    for (ssize_t got; (got = read(file, data + size, (size_t)status.st_size - size)) != 0;) {
-        if (got < 0 && errno != EINTR)
-            return fail(arena->context, "%s: %s", path, strerror(errno));
-        size += got > 0 ? (size_t)got : 0;
+    if (file >= 0 && fstat(file, &status) == 0 && S_ISREG(status.st_mode)) {
+        *size = (size_t)status.st_size;
+        return file;
     }
-    data[size] = 0;
-    *bytes = (Bytes){data, size};
+    record_failure(context, OMBRA_ERROR, "%s: %s", path, file < 0 ? strerror(errno) : "not a regular file");
+    if (file >= 0)
+        close(file);
+    return -1;
+}
+
+bool file_read_next(Context *context, int file, const char *path, void *data, size_t *size)
+{
+    size_t done = 0;
+    for (ssize_t got; (got = read(file, (char *)data + done, *size - done)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            return fail(context, "%s: %s", path, strerror(errno));
+        done += got > 0 ? (size_t)got : 0;
+    }
+    *size = done;
     return true;
 }
 
 bool file_read(Arena *arena, const char *path, Bytes *bytes)
 {
-    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC); /* opening a pipe must not wait */
+    size_t size;
+    int file = file_open(arena->context, path, &size);
     if (file < 0)
-        return fail(arena->context, "%s: %s", path, strerror(errno));
-    bool ok = read_all(arena, file, path, bytes);
+        return false;
+    uint8_t *data = ARENA_RAW(arena, uint8_t, size + 1);
+    bool ok = data && file_read_next(arena->context, file, path, data, &size);
     close(file);
+    if (ok) {
+        data[size] = 0;
+        *bytes = (Bytes){data, size};
+    }
     return ok;
 }
 

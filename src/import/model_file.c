@@ -10,14 +10,20 @@
 
 enum { DEEPEST_NAME = 64 }; /* folders; each shorter end of a name is searched for too */
 
+static bool gltf_read_whole(const ModelSource *source, Stream *stream, Model *model)
+{
+    return stream_fill(stream, stream_left(stream)) &&
+           gltf_read(source, (Bytes){(const uint8_t *)stream->at, stream_ready(stream)}, model);
+}
+
 typedef struct ModelFormat {
     const char *extension;
-    bool (*read)(const ModelSource *source, Bytes bytes, Model *model);
+    bool (*read)(const ModelSource *source, Stream *stream, Model *model);
 } ModelFormat;
 
 static const ModelFormat FORMATS[] = {
-    {".gltf", gltf_read},
-    {".glb", gltf_read},
+    {".gltf", gltf_read_whole}, {".glb", gltf_read_whole}, {".obj", obj_read},
+    {".stl", stl_read},         {".ply", ply_read},
 };
 
 static const ModelFormat *find_format(const char *path)
@@ -49,13 +55,14 @@ bool model_read(const ModelSource *source, Model *model)
     if (!format)
         return fail(context, "%s: not a model file (.gltf, .glb, .obj, .stl or .ply)", source->path);
     *model = (Model){0};
-    Arena scratch = {.context = context};
-    Bytes bytes;
-    bool ok = note_file(source, source->path) && file_read(&scratch, source->path, &bytes);
-    if (ok && strncmp((const char *)bytes.data, LFS_POINTER, strlen(LFS_POINTER)) == 0)
+    Stream stream;
+    if (!note_file(source, source->path) || !stream_open(context, source->path, &stream))
+        return false;
+    bool ok = stream_fill(&stream, sizeof LFS_POINTER);
+    if (ok && strncmp(stream.at, LFS_POINTER, strlen(LFS_POINTER)) == 0)
         ok = fail(context, "%s: a Git LFS pointer, not the model; run `git lfs pull`", source->path);
-    ok = ok && format->read(source, bytes, model);
-    arena_free(&scratch);
+    ok = ok && format->read(source, &stream, model);
+    stream_close(&stream);
     return ok;
 }
 

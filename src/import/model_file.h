@@ -1,6 +1,7 @@
 /* Reading a model file, and the files that it names. */
 #pragma once
 
+#include "import/stream.h"
 #include "scene/model.h"
 
 /* One model being read. It may come from a stranger, so it sees only its own folder and the allowed ones. */
@@ -28,6 +29,6 @@ bool model_has_named(const ModelSource *source, const char *name);
 
 /* One for each format. `bytes` is the file, followed by a zero; it does not outlive the call. */
 bool gltf_read(const ModelSource *source, Bytes bytes, Model *model);
-bool obj_read(const ModelSource *source, Bytes bytes, Model *model);
-bool stl_read(const ModelSource *source, Bytes bytes, Model *model);
-bool ply_read(const ModelSource *source, Bytes bytes, Model *model);
+bool obj_read(const ModelSource *source, Stream *stream, Model *model);
+bool stl_read(const ModelSource *source, Stream *stream, Model *model);
+bool ply_read(const ModelSource *source, Stream *stream, Model *model);
