@@ -22,7 +22,8 @@ finish() {
     status=$?
     [ "$status" = 0 ] || tail -n 20 "$work"/*.log "$work"/slurm-*.out || true
     for daemon in $daemons; do
-        kill "$daemon" && wait "$daemon" || true
+        kill "$daemon" || true
+        wait "$daemon" || true
     done
     rm -rf "$work"
     exit "$status"
