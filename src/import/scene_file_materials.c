@@ -231,7 +231,10 @@ static bool paint_scene(Painter *painter)
     scene->animated_material_count = painter->animated.size / sizeof(AnimatedMaterial);
     scene->repaints = arena_copy(&build->arena, painter->repaints.data, painter->repaints.size);
     scene->repaint_count = painter->repaints.size / sizeof(Repaint);
-    return scene->animated_materials && scene->repaints;
+    return scene->animated_materials && scene->repaints &&
+           (painter->textures.size == 0 ||
+            textures_prepare(build->assets->arena, (Texture **)painter->textures.data,
+                             painter->textures.size / sizeof(Texture *)));
 }
 
 bool build_materials(Build *build)

@@ -20,6 +20,7 @@ TEST(a_scene_is_built_from_arrays)
     Pose pose = posed_at(0);
     CHECK_VECTOR(pose.bounds.high, 2, 3, 0, 0);
     CHECK_EQUAL(pose.instances[0].mesh->normals[2].z, 1);
+    CHECK(pose.instances[0].material->maps[MAP_BASE_COLOR].texture->texels);
     CHECK_NEAR(((const float *)pose.sky.image->pixels)[1], 1, 1e-6);
     ombra_error error;
     CHECK(!ombra_scene_add_mesh(scene, "cloth", &(ombra_mesh_desc){3, 1, .positions = TRIANGLE}, &error));

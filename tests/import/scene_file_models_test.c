@@ -114,7 +114,7 @@ TEST(a_map_makes_its_factor_default_to_one)
           material->roughness == 0.25f);
     const Map *maps = material->maps;
     CHECK(maps[MAP_BASE_COLOR].texture->srgb && maps[MAP_BASE_COLOR].texture == maps[MAP_EMISSIVE].texture);
-    CHECK(!maps[MAP_SPECULAR].texture->srgb &&
+    CHECK(!maps[MAP_SPECULAR].texture->srgb && maps[MAP_SPECULAR].texture->texels &&
           maps[MAP_SPECULAR].channel == 0);
     CHECK(material->subsurface.enabled && test_context()->warning_count == 0);
     CHECK_NEAR(((const float *)pose.sky.image->pixels)[2], 0.2158605, 1e-6);
