@@ -47,7 +47,7 @@ $(BUILD)/ombra-test: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 
 $(TEST_OBJECTS): REQUIRED += -Itests
 
-$(BUILD)/obj/src/formats/png_write.o: | $(STB_HEADER)
+$(BUILD)/obj/src/formats/png_write.o $(BUILD)/obj/tests/support/images.o: | $(STB_HEADER)
 
 # Private lists and cache, so that apt needs no root.
 APT = apt-get -qq -o Dir::State::Lists="$$PWD/lists" -o Dir::Cache="$$PWD/cache"
