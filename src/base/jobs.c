@@ -8,7 +8,11 @@
 /* The loops of a frame follow each other within microseconds, and a wake-up takes longer than that. */
 static const double SPIN_SECONDS = 200e-6;
 
+/* Each worker begins with a share of the loop that is all its own, so that its jobs are neighbours and find each other's
+ * data in its cache. When that is done it takes from the far end of the others' shares. */
 typedef struct Thread {
+    _Alignas(CACHE_LINE) atomic_size_t taken; /* from its share, by anyone */
+    atomic_size_t stolen;
     pthread_t handle;
     Context *context;
     int worker;
@@ -24,16 +28,21 @@ typedef struct Jobs {
     Job *job;
     void *data;
     size_t count;
-    atomic_size_t next;
-    int thread_count;
-    Thread threads[];
+    int thread_count; /* that were started */
+    Thread threads[]; /* the caller's comes first */
 } Jobs;
 
 static void take_jobs(Context *context, int worker)
 {
     Jobs *jobs = context->jobs;
-    for (size_t i; (i = jobs->next++) < jobs->count && context_alive(context);)
-        jobs->job(jobs->data, i, worker);
+    size_t workers = (size_t)context->desc.threads;
+    for (size_t turn = 0; turn < workers; turn++) {
+        size_t owner = ((size_t)worker + turn) % workers;
+        size_t next = jobs->count * owner / workers, end = jobs->count * (owner + 1) / workers, size = end - next;
+        Thread *share = &jobs->threads[owner];
+        while (share->taken < size && share->taken++ < size && context_alive(context))
+            jobs->job(jobs->data, turn == 0 ? next++ : end - ++share->stolen, worker);
+    }
 }
 
 static void *thread_main(void *argument)
@@ -74,7 +83,8 @@ bool parallel_for(Context *context, size_t count, Job *job, void *data)
     jobs->job = job;
     jobs->data = data;
     jobs->count = count;
-    jobs->next = 0;
+    for (int worker = 0; worker <= jobs->thread_count; worker++)
+        jobs->threads[worker].taken = jobs->threads[worker].stolen = 0;
     jobs->open = true;
     pthread_cond_broadcast(&jobs->wake);
     jobs->generation++;
@@ -107,7 +117,7 @@ sigset_t block_interrupts(void)
 bool jobs_start(Context *context)
 {
     int helpers = context->desc.threads - 1;
-    size_t size = sizeof(Jobs) + (size_t)helpers * sizeof(Thread);
+    size_t size = sizeof(Jobs) + (size_t)context->desc.threads * sizeof(Thread);
     Jobs *jobs = context->jobs = memory_allocate(context, size);
     if (!jobs)
         return false;
@@ -120,7 +130,7 @@ bool jobs_start(Context *context)
     pthread_attr_setstacksize(&attributes, 2 << 20); /* musl's default is 128 kB */
     sigset_t before = block_interrupts(); /* new threads inherit this, so only the caller's are interrupted */
     while (jobs->thread_count < helpers) {
-        Thread *thread = &jobs->threads[jobs->thread_count];
+        Thread *thread = &jobs->threads[jobs->thread_count + 1];
         *thread = (Thread){.context = context, .worker = jobs->thread_count + 1};
         int cause = pthread_create(&thread->handle, &attributes, thread_main, thread);
         if (cause) {
@@ -145,7 +155,7 @@ void jobs_stop(Context *context)
     jobs->generation++;
     pthread_cond_broadcast(&jobs->wake);
     pthread_mutex_unlock(&jobs->lock);
-    for (int i = 0; i < jobs->thread_count; i++)
+    for (int i = 1; i <= jobs->thread_count; i++)
         pthread_join(jobs->threads[i].handle, NULL);
     pthread_cond_destroy(&jobs->idle);
     pthread_cond_destroy(&jobs->wake);
