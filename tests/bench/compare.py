@@ -51,7 +51,8 @@ def report(label: str, ombra: str, odiff: str, pair: list[str], diff: str) -> No
     })
     print(f"{label:13}"
           f" plain {ms['plain']:5.1f} ms, odiff {ms['odiff']:5.1f}: {ms['odiff'] / ms['plain']:.2f}x faster;"
-          f" --diff {ms['diff']:5.1f} ms, odiff {ms['odiff diff']:6.1f}: {ms['odiff diff'] / ms['diff']:.2f}x;"
+          f" --diff {ms['diff']:5.1f} ms, odiff {ms['odiff diff']:6.1f}:"
+          f" {ms['odiff diff'] / ms['diff']:.2f}x;"
           f" --flip {ms['flip']:5.1f} ms: {ms['flip'] / ms['odiff']:.2f} of odiff's plain time", flush=True)
 
 

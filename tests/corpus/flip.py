@@ -53,6 +53,7 @@ def flip(first: np.ndarray, second: np.ndarray) -> np.ndarray:
             for c in (first / 255, second / 255))
     largest = hyab(hunt_lab(np.array([0, 1, 0])), hunt_lab(np.array([0, 0, 1]))) ** 0.7
     distance, knee = hyab(filtered_color(a), filtered_color(b)) ** 0.7, 0.4 * largest
-    color = np.where(distance < knee, 0.95 * distance / knee, 0.95 + 0.05 * (distance - knee) / (largest - knee))
+    color = np.where(distance < knee, 0.95 * distance / knee,
+                     0.95 + 0.05 * (distance - knee) / (largest - knee))
     feature = (abs(features(a[..., 1]) - features(b[..., 1])).max(axis=0) / np.sqrt(2)) ** 0.5
     return color ** (1 - feature)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks ombra's reading of every image in a corpus against independent decoders, and its FLIP against flip.py.
+"""Checks every image in a corpus against an independent decoder, and FLIP against flip.py.
 
 Needs numpy, Pillow and PyPNG (python3-png), and libjpeg-turbo's djpeg and cjpeg.
 """
@@ -44,7 +44,8 @@ class Checker:
         self.failures = 0
 
     def compare(self, a: Path, b: Path, *options: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([self.ombra, "compare", a, b, "--json", *options], capture_output=True, text=True)
+        command = [self.ombra, "compare", str(a), str(b), "--json", *options]
+        return subprocess.run(command, capture_output=True, text=True)
 
     def note(self, kind: str, name: object, ok: bool, run: subprocess.CompletedProcess[str]) -> None:
         self.passed[kind] += ok
@@ -59,7 +60,8 @@ class Checker:
     def check_suite_png(self, path: Path) -> None:
         if path.name.startswith("x"):
             run = self.compare(path, path)
-            self.note("corrupt PngSuite files refused", path, run.returncode == 2 and path.name in run.stderr, run)
+            refused = run.returncode == 2 and path.name in run.stderr
+            self.note("corrupt PngSuite files refused", path, refused, run)
             return
         pixels = decode_with_pypng(path)
         png.from_array(pixels.reshape(len(pixels), -1).tolist(), "RGBA;16").save(str(self.reference))
@@ -90,12 +92,12 @@ class Checker:
     def check_flip(self, photo: Image.Image) -> None:
         """Also has Pillow read a PNG that ombra wrote: the heat map."""
         pixels = np.array(photo.resize((201, 150)))
-        other, heat_map = self.folder / "other.png", self.folder / "heat.png"
-        Image.fromarray(pixels).save(self.reference)
-        changes = {"shifted": np.roll(pixels, 1, axis=0), "banded": pixels & 0xf0, "swapped": pixels[..., ::-1]}
+        original, other, heat_map = (self.folder / f"{name}.png" for name in ("original", "other", "heat"))
+        Image.fromarray(pixels).save(original)
+        changes = {"shifted": np.roll(pixels, 1, axis=0), "banded": pixels & 0xf0, "BGR": pixels[..., ::-1]}
         for name, changed in changes.items():
             Image.fromarray(changed).save(other)
-            run = self.compare(self.reference, other, "--flip", "0", "--diff", str(heat_map))
+            run = self.compare(original, other, "--flip", "0", "--diff", str(heat_map))
             error = abs(json.loads(run.stdout)["flip_mean"] - flip(pixels, changed).mean())
             self.note("FLIP means within 0.00001", name, error < 1e-5, run)
             self.check_png(heat_map)
