@@ -170,26 +170,34 @@ static bool vertex_colours_vary(const Soup *soup)
     return false;
 }
 
-static bool read_element(Reader *reader, const PlyElement *element)
+/* `read_row` may be NULL, to skip them. */
+static bool read_rows(Reader *reader, const PlyElement *element, bool (*read_row)(Reader *))
 {
-    Soup *soup = &reader->soup;
-    bool (*read_row)(Reader *) = NULL;
-    find_roles(reader, element);
-    if (element == reader->vertices) {
-        if (!has_three(reader, ROLE_X))
-            return fail(soup->context, "%s: the vertices need the properties x, y and z", soup->path);
-        read_row = read_vertex;
-    } else if (element->row_count &&
-               (span_is(element->name, "face") || span_is(element->name, "tristrips"))) {
-        if (!reader->roles[ROLE_INDICES])
-            return fail(soup->context, "%s: the faces need a list property vertex_indices", soup->path);
-        reader->face_colours = has_three(reader, ROLE_RED) && !vertex_colours_vary(soup);
-        read_row = span_is(element->name, "face") ? read_face : read_strips;
-    }
     for (size_t row = 0; row < element->row_count; row++)
         if (!ply_read_row(&reader->ply, element) || (read_row && !read_row(reader)))
             return false;
     return true;
+}
+
+static bool read_element(Reader *reader, const PlyElement *element)
+{
+    Soup *soup = &reader->soup;
+    size_t count = element->row_count;
+    find_roles(reader, element);
+    if (element == reader->vertices) {
+        if (!has_three(reader, ROLE_X))
+            return fail(soup->context, "%s: the vertices need the properties x, y and z", soup->path);
+        return buffer_reserve(&soup->positions, count * sizeof(Vec3)) &&
+               read_rows(reader, element, read_vertex);
+    }
+    bool is_strips = span_is(element->name, "tristrips");
+    if (count == 0 || !(is_strips || span_is(element->name, "face")))
+        return read_rows(reader, element, NULL);
+    if (!reader->roles[ROLE_INDICES])
+        return fail(soup->context, "%s: the faces need a list property vertex_indices", soup->path);
+    reader->face_colours = has_three(reader, ROLE_RED) && !vertex_colours_vary(soup);
+    return soup_check_size(soup, count) && buffer_reserve(&soup->corners, count * sizeof(uint32_t[3])) &&
+           read_rows(reader, element, is_strips ? read_strips : read_face);
 }
 
 static bool read_elements(Reader *reader)

@@ -11,12 +11,8 @@
 static Box find_bounds(const Mesh *mesh)
 {
     Box bounds = box_empty();
-    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i += 3) {
-        Vec3 a = to_vec3(mesh->positions[mesh->indices[i]]),
-             b = to_vec3(mesh->positions[mesh->indices[i + 1]]);
-        Box edge = {vec3_min(a, b), vec3_max(a, b)};
-        bounds = box_union(bounds, box_with_point(edge, to_vec3(mesh->positions[mesh->indices[i + 2]])));
-    }
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
+        bounds = box_with_point(bounds, to_vec3(mesh->positions[mesh->indices[i]]));
     return bounds;
 }
 

@@ -10,6 +10,7 @@ enum {
     LANES = 16,
     USUAL_TRIANGLES = 80,   /* what CLUSTER_VERTICES nearly always hold of a connected surface */
     FACING_TRIANGLES = 400, /* pieces this small are parted by the way they face, where it is opposite */
+    FACING_BITS = 10,
     PATCH_TRIANGLES = 16384,
     GRID_BITS = 6,
     GRID_CELLS = 1 << 3 * GRID_BITS
@@ -45,13 +46,20 @@ typedef struct Item {
     uint32_t triangle; /* of the patch's source */
 } Item;
 
+/* For each axis, whether a triangle's normal is beyond a half each way along it, and whether it is positive.
+ */
+typedef struct Facing {
+    uint64_t far_ways; /* six counters of FACING_BITS, so that one sum counts all six ways */
+    bool positive[3];
+} Facing;
+
 typedef struct Patch {
     const Float3 *positions;
     const uint32_t *source; /* its triangles, in their old order */
     uint32_t *indices;
     Seat *seats;
     Item *items;
-    int8_t (*facing)[3]; /* each normal's components: +-2 beyond a half, else +-1 */
+    Facing *facings;
 } Patch;
 
 /* The middle of the longest edge stands for a triangle, which keeps the halves of a quad together. A slight
@@ -59,26 +67,33 @@ typedef struct Patch {
 static void describe_triangle(const Patch *patch, uint32_t triangle, Vec3 centre, double scale)
 {
     const uint32_t *index = &patch->source[3 * (size_t)triangle];
-    Vec3 p[4] = {to_vec3(patch->positions[index[0]]), to_vec3(patch->positions[index[1]]),
-                 to_vec3(patch->positions[index[2]]), to_vec3(patch->positions[index[0]])};
-    Vec3 a = vec3_sub(p[1], p[0]), b = vec3_sub(p[2], p[1]), c = vec3_sub(p[0], p[2]);
+    const Float3 *positions = patch->positions;
+    Vec3 p0 = to_vec3(positions[index[0]]), p1 = to_vec3(positions[index[1]]),
+         p2 = to_vec3(positions[index[2]]);
+    Vec3 a = vec3_sub(p1, p0), b = vec3_sub(p2, p1), c = vec3_sub(p0, p2);
     double aa = vec3_dot(a, a), bb = vec3_dot(b, b), cc = vec3_dot(c, c);
-    int longest = cc > real_max(aa, bb) ? 2 : bb > aa;
-    Vec3 k = vec3_scale(vec3_sub(vec3_scale(vec3_add(p[longest], p[longest + 1]), 0.5), centre), scale);
+    int first = (cc > real_max(aa, bb)) * 2 + ((bb > aa) & (bb >= cc)), second = (first + 1) % 3;
+    Vec3 k = vec3_scale(vec3_add(to_vec3(positions[index[first]]), to_vec3(positions[index[second]])), 0.5);
+    k = vec3_scale(vec3_sub(k, centre), scale);
     k = vec3_step(vec3_step(k, (Vec3){k.y, k.z, k.x}, 0.003), (Vec3){k.z, k.x, k.y}, 0.002);
     patch->items[triangle] = (Item){{(float)k.x, (float)k.y, (float)k.z}, triangle};
 
     Vec3 cross = vec3_cross(a, b);
     double normal[3] = {cross.x, cross.y, cross.z}, half_squared = vec3_dot(cross, cross) / 4;
-    for (int axis = 0; axis < 3; axis++)
-        patch->facing[triangle][axis] =
-            (int8_t)((2 * (normal[axis] > 0) - 1) * (1 + (normal[axis] * normal[axis] > half_squared)));
+    Facing *facing = &patch->facings[triangle];
+    uint64_t far_ways = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        facing->positive[axis] = normal[axis] > 0;
+        far_ways |= (uint64_t)(normal[axis] * normal[axis] > half_squared)
+                    << (2 * axis + (normal[axis] > 0)) * FACING_BITS;
+    }
+    facing->far_ways = far_ways;
 }
 
-static void key_range(const Item *items, uint32_t count, int axis, float *low, float *high)
+static void key_range(const Item *items, uint32_t count, uint32_t step, int axis, float *low, float *high)
 {
     float least = INFINITY, most = -INFINITY;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i += step) {
         least = least < items[i].key[axis] ? least : items[i].key[axis];
         most = most > items[i].key[axis] ? most : items[i].key[axis];
     }
@@ -86,16 +101,36 @@ static void key_range(const Item *items, uint32_t count, int axis, float *low, f
     *high = most;
 }
 
-/* Moves the keys below the pivot to the front, without a branch to mispredict, and counts them. */
+/* A bit for each of up to 64 items from `first` on that lies on the wrong side of the pivot. */
+static inline uint64_t find_misplaced(const Item *items, uint32_t first, uint32_t end, int axis, float pivot,
+                                      bool belongs_below)
+{
+    uint64_t bits = 0;
+    for (size_t i = size_min(first + 64, end); i-- > first;)
+        bits = 2 * bits + ((items[i].key[axis] < pivot) != belongs_below);
+    return bits;
+}
+
+/* Moves the keys below the pivot to the front, and counts them. Comparing a block at a time, before any swap,
+ * leaves no branch to mispredict (Edelkamp and Weiss 2016). */
 static uint32_t partition_items(Item *items, uint32_t count, int axis, float pivot)
 {
     uint32_t below = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        Item item = items[i];
-        bool is_below = items[i].key[axis] < pivot;
-        items[i] = items[below];
-        items[below] = item;
-        below += is_below;
+    for (uint32_t i = 0; i < count; i++)
+        below += items[i].key[axis] < pivot;
+    uint64_t in_back = 0;
+    for (uint32_t front = 0, back = 0, next_back = below; front < below; front += 64) {
+        for (uint64_t in_front = find_misplaced(items, front, below, axis, pivot, true); in_front;
+             in_front &= in_front - 1) {
+            for (; !in_back; next_back += 64)
+                in_back = find_misplaced(items, back = next_back, count, axis, pivot, false);
+            Item *a = &items[front + (uint32_t)__builtin_ctzll(in_front)],
+                 *b = &items[back + (uint32_t)__builtin_ctzll(in_back)];
+            Item swapped = *a;
+            *a = *b;
+            *b = swapped;
+            in_back &= in_back - 1;
+        }
     }
     return below;
 }
@@ -109,7 +144,7 @@ static void select_lowest(Item *items, uint32_t count, uint32_t wanted, int axis
         pivot = pivot > low ? pivot : high;
         uint32_t below = partition_items(items, count, axis, pivot);
         if (below == 0 || below == count) {
-            key_range(items, count, axis, &low, &high);
+            key_range(items, count, 1, axis, &low, &high);
             if (low == high)
                 return;
         } else if (below >= wanted) {
@@ -127,13 +162,9 @@ static void select_lowest(Item *items, uint32_t count, uint32_t wanted, int axis
 /* Cuts across the longest side, which a sample shows well enough. Returns the size of the first piece. */
 static uint32_t split_by_place(Item *items, uint32_t count)
 {
-    float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (uint32_t i = 0, step = count / 64 | 1; i < count; i += step) {
-        for (int axis = 0; axis < 3; axis++) {
-            low[axis] = low[axis] < items[i].key[axis] ? low[axis] : items[i].key[axis];
-            high[axis] = high[axis] > items[i].key[axis] ? high[axis] : items[i].key[axis];
-        }
-    }
+    float low[3], high[3];
+    for (int axis = 0; axis < 3; axis++)
+        key_range(items, count, count / 48 | 1, axis, &low[axis], &high[axis]);
     int axis = high[1] - low[1] > high[0] - low[0];
     axis = high[2] - low[2] > high[axis] - low[axis] ? 2 : axis;
     size_t vectors = groups_of(LANES, count), clusters = groups_of(USUAL_TRIANGLES, count);
@@ -146,16 +177,13 @@ static uint32_t split_by_place(Item *items, uint32_t count)
 /* Parts the two sides of a wall or a tube, so that one can be culled. Returns 0 if there are not two. */
 static uint32_t split_by_facing(const Patch *patch, Item *items, uint32_t count)
 {
-    uint32_t forwards[3] = {0}, backwards[3] = {0}, most_opposed = LANES + count / 16;
-    for (uint32_t i = 0; i < count; i++) {
-        for (int axis = 0; axis < 3; axis++) {
-            forwards[axis] += patch->facing[items[i].triangle][axis] == 2;
-            backwards[axis] += patch->facing[items[i].triangle][axis] == -2;
-        }
-    }
+    uint64_t ways = 0;
+    for (uint32_t i = 0; i < count; i++)
+        ways += patch->facings[items[i].triangle].far_ways;
+    size_t most_opposed = LANES + count / 16;
     int best = -1;
-    for (int axis = 0; axis < 3; axis++) {
-        uint32_t opposed = forwards[axis] < backwards[axis] ? forwards[axis] : backwards[axis];
+    for (int axis = 0; axis < 3; axis++, ways >>= 2 * FACING_BITS) {
+        size_t opposed = size_min(ways % (1 << FACING_BITS), (ways >> FACING_BITS) % (1 << FACING_BITS));
         if (opposed > most_opposed) {
             most_opposed = opposed;
             best = axis;
@@ -166,7 +194,7 @@ static uint32_t split_by_facing(const Patch *patch, Item *items, uint32_t count)
         Item item = items[i];
         items[i] = items[front];
         items[front] = item;
-        front += patch->facing[item.triangle][best] > 0;
+        front += patch->facings[item.triangle].positive[best];
     }
     return front;
 }
@@ -216,7 +244,7 @@ static void patch_job(void *data, size_t index, int worker)
     const Partition *partition = data;
     size_t first = partition->patch_starts[index];
     uint32_t count = partition->patch_starts[index + 1] - (uint32_t)first;
-    Item *items = memory_allocate(partition->context, count * (sizeof(Item) + 3));
+    Item *items = memory_allocate(partition->context, count * (sizeof(Item) + sizeof(Facing)));
     if (!items)
         return;
     Patch patch = {.positions = partition->mesh->positions,
@@ -224,7 +252,7 @@ static void patch_job(void *data, size_t index, int worker)
                    .indices = &partition->mesh->indices[3 * first],
                    .seats = &partition->seats[first],
                    .items = items,
-                   .facing = (int8_t(*)[3])(items + count)};
+                   .facings = (Facing *)(items + count)};
     for (uint32_t t = 0; t < count; t++)
         describe_triangle(&patch, t, partition->centre, partition->scale);
     split_patch(&patch, count);

@@ -62,8 +62,10 @@ static uint32_t find_root(uint32_t *parents, uint32_t v)
     return v;
 }
 
-static void join(uint32_t *parents, uint32_t a, uint32_t b)
+static inline void join(uint32_t *parents, uint32_t a, uint32_t b)
 {
+    if (parents[a] == parents[b])
+        return;
     a = find_root(parents, a);
     b = find_root(parents, b);
     parents[a > b ? a : b] = a > b ? b : a;
