@@ -1,14 +1,14 @@
 /* Deflating for filtered image rows. Nearly all that they repeat is the pixel before, so that is the only
  * match sought, 64 bytes at a time; each strip then gets its own Huffman code, and its own thread. */
 #include "base/jobs.h"
-#include "formats/checksum.h"
+#include "formats/adler.h"
 #include "formats/deflate_codes.h"
 #include "formats/zlib.h"
 #include "math/scalar.h"
 #include "simd/bytes.h"
 
 enum {
-    STRIP_BYTES = 128 << 10, /* at most: a strip is whole rows, and the longest is half of this */
+    STRIP_BYTES = 256 << 10, /* at most: a strip is whole rows, and several of the longest fit */
     MIN_RUN = 8,
     CODE_BITS = 12, /* so that three tokens, of 12 + 5 + 1 bits at most, fit between flushes */
     HEADER_BYTES = 640,
@@ -99,6 +99,8 @@ static size_t find_tokens(Bytes strip, size_t distance, Token *tokens)
     bool in_run = false;
     for (; block + 64 + 16 <= strip.size; block += 64) {
         uint64_t equal = equal_bytes_mask(strip.data + block, strip.data + block - distance);
+        if (in_run && equal == UINT64_MAX)
+            continue;
         uint64_t runs = long_runs(equal) | (in_run ? equal & ~(equal + 1) : 0);
         for (uint64_t edges = runs ^ (runs << 1 | in_run); edges; edges &= edges - 1) {
             size_t edge = block + (size_t)__builtin_ctzll(edges);
@@ -263,7 +265,7 @@ static void deflate_strip(void *data, size_t index, int worker)
     size_t count = find_tokens(plain, source->pixel_size, workspace->tokens);
     Bytes packed =
         pack_block(deflater->arena, workspace->tokens, count, source->pixel_size, end == source->rows);
-    deflater->strips[index] = (Strip){packed, plain.size, checksum_adler32(plain)};
+    deflater->strips[index] = (Strip){packed, plain.size, adler32_of(plain)};
 }
 
 bool VARIANT(zlib_deflate)(Arena *arena, const RowSource *source, Bytes *stream)
@@ -288,7 +290,7 @@ bool VARIANT(zlib_deflate)(Arena *arena, const RowSource *source, Bytes *stream)
         Strip strip = deflater.strips[i];
         memcpy(out, strip.packed.data, strip.packed.size);
         out += strip.packed.size;
-        adler = checksum_adler32_join(adler, strip.adler, strip.plain_size);
+        adler = adler32_join(adler, strip.adler, strip.plain_size);
     }
     adler = __builtin_bswap32(adler);
     memcpy(out, &adler, 4);

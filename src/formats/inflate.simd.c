@@ -1,5 +1,5 @@
 /* Inflating: one table look-up yields a length or a distance with its extra bits, or up to two literals. */
-#include "formats/checksum.h"
+#include "formats/adler.h"
 #include "formats/deflate_codes.h"
 #include "formats/zlib.h"
 #include "simd/bytes.h"
@@ -354,7 +354,7 @@ const char *VARIANT(zlib_inflate)(Bytes stream, uint8_t *out, size_t size)
     size_t used = bytes_used(&inflater.reader);
     if (inflater.out != inflater.end || stream.size - used < 4)
         return ENDS_EARLY;
-    if (load_big_endian_32(stream.data + used) != checksum_adler32((Bytes){out, size}))
+    if (load_big_endian_32(stream.data + used) != adler32_of((Bytes){out, size}))
         return "the compressed data fails its Adler-32 checksum";
     return NULL;
 }

@@ -1,6 +1,6 @@
 /* Reading PNG: every colour type and depth, interlaced or not. Samples are taken as they are stored: gamma
  * and colour profiles are not applied. */
-#include "formats/checksum.h"
+#include "formats/crc.h"
 #include "formats/image_codecs.h"
 #include "formats/png_filter.h"
 #include "formats/zlib.h"
@@ -72,7 +72,7 @@ static bool read_chunks(Png *png)
             return image_refuse(png->file, "the file ends early");
         const uint8_t *type = bytes.data + at + 4;
         Bytes chunk = {type + 4, load_big_endian_32(bytes.data + at)};
-        if (checksum_crc32((Bytes){type, 4 + chunk.size}) != load_big_endian_32(chunk.data + chunk.size))
+        if (crc32_of((Bytes){type, 4 + chunk.size}) != load_big_endian_32(chunk.data + chunk.size))
             return fail(png->file->context, "%s: the chunk at byte %zu fails its CRC", png->file->name, at);
         if (memcmp(type, "IEND", 4) == 0)
             return png->stream.size || image_refuse(png->file, "it has no image data");
@@ -190,7 +190,8 @@ static bool read_pixels(const Png *png)
         png->depth == 8 && png->color_type != PALETTE && !png->interlaced && !png->transparency.size;
     ombra_isa isa = file->context->desc.isa;
     size_t margin = PNG_ROW_GROUP * image_row_size(png->image);
-    uint8_t *bare = ARENA_RAW(direct ? file->arena : file->scratch, uint8_t, margin + size + INFLATE_SLACK);
+    uint8_t *bare = ARENA_RAW(direct ? file->arena : file->scratch, uint8_t,
+                              whole_huge_pages(margin + size + INFLATE_SLACK));
     const uint8_t *zeros = ARENA_NEW(file->scratch, uint8_t, image_row_size(png->image));
     png->image->pixels = direct ? bare : arena_allocate(file->arena, image_size(png->image), 1);
     if (!bare || !zeros || !png->image->pixels)

@@ -1,5 +1,5 @@
 /* PNG files are written by stb_image_write, with our deflate, CRC and memory in its hooks. */
-#include "formats/checksum.h"
+#include "formats/crc.h"
 #include "formats/image_codecs.h"
 #include "formats/png_filter.h"
 
@@ -16,8 +16,9 @@ static _Thread_local Encoding *encoding;
 /* What it asks for after deflating is the file itself. */
 static void *allocate_hook(size_t size)
 {
-    return encoding->deflated ? buffer_extend(encoding->out, size)
-                              : arena_allocate(&encoding->arena, size + DEFLATE_SLACK, 1);
+    if (encoding->deflated)
+        return buffer_extend(encoding->out, size);
+    return arena_allocate(&encoding->arena, whole_huge_pages(size + DEFLATE_SLACK), 1);
 }
 
 static unsigned char *deflate_hook(const unsigned char *rows, int size, int *stream_size, int level)
@@ -42,7 +43,7 @@ static unsigned char *deflate_hook(const unsigned char *rows, int size, int *str
 #define STBIW_REALLOC(memory, size) NULL /* only its own deflate would ask */
 #define STBIW_FREE(memory) ((void)(memory))
 #define STBIW_ZLIB_COMPRESS deflate_hook
-#define STBIW_CRC32(data, size) checksum_crc32((Bytes){data, (size_t)(size)})
+#define STBIW_CRC32(data, size) crc32_of((Bytes){data, (size_t)(size)})
 #include <stb_image_write.h>
 
 /* Its filters run on one thread, so it passes the rows on as they are, and the deflate hook filters them. */

@@ -1,7 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/checksum.h"
+#include "formats/adler.h"
+#include "formats/crc.h"
 #include "support/images.h"
 #include "support/test.h"
 
@@ -75,7 +76,7 @@ static void add_chunk(Bytes *file, const char *type, Bytes data)
     size_t start = file->size;
     append_bytes(file, type, 4);
     append_bytes(file, data.data, data.size);
-    append_big_endian(file, checksum_crc32((Bytes){file->data + start, 4 + data.size}), 4);
+    append_big_endian(file, crc32_of((Bytes){file->data + start, 4 + data.size}), 4);
 }
 
 static Bytes begin_file(const Sample *sample)
@@ -104,7 +105,7 @@ static Bytes end_file(Bytes file, const Sample *sample)
     append_bytes(&stream, "\x78\x01\x01", 3);
     append_bytes(&stream, (uint16_t[]){(uint16_t)rows.size, (uint16_t)~rows.size}, 4);
     append_bytes(&stream, rows.data, rows.size);
-    append_big_endian(&stream, checksum_adler32(rows), 4);
+    append_big_endian(&stream, adler32_of(rows), 4);
     add_chunk(&file, "IDAT", (Bytes){stream.data, 5});
     add_chunk(&file, "IDAT", (Bytes){stream.data + 5, stream.size - 5});
     add_chunk(&file, "IEND", (Bytes){0});

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "formats/checksum.h"
+#include "formats/adler.h"
 #include "formats/deflate_codes.h"
 #include "support/images.h"
 #include "support/test.h"
@@ -35,7 +35,7 @@ static Stream begin_block(uint32_t type)
 static const char *inflate_to(Stream stream, const uint8_t *wanted, size_t size)
 {
     put(&stream, 0, (uint32_t)-stream.bits % 8);
-    put(&stream, __builtin_bswap32(checksum_adler32((Bytes){wanted, size})), 32);
+    put(&stream, __builtin_bswap32(adler32_of((Bytes){wanted, size})), 32);
     uint8_t *out = ARENA_NEW(test_arena(), uint8_t, size + INFLATE_SLACK);
     ZlibInflate *inflate = PICK_VARIANT(test_context()->desc.isa, zlib_inflate);
     const char *fault = inflate((Bytes){stream.bytes, stream.bits / 8}, out, size);

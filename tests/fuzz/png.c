@@ -1,4 +1,4 @@
-#include "formats/checksum.h"
+#include "formats/crc.h"
 #include "image.h"
 #include "simd/bytes.h"
 
@@ -7,7 +7,7 @@ static void repair_checksums(uint8_t *data, size_t size)
 {
     for (size_t at = 8; at + 12 <= size && load_big_endian_32(data + at) <= size - at - 12;) {
         size_t length = load_big_endian_32(data + at);
-        uint32_t crc = __builtin_bswap32(checksum_crc32((Bytes){data + at + 4, 4 + length}));
+        uint32_t crc = __builtin_bswap32(crc32_of((Bytes){data + at + 4, 4 + length}));
         memcpy(data + at + 8 + length, &crc, 4);
         at += 12 + length;
     }

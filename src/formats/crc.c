@@ -1,9 +1,9 @@
-#include "formats/checksum.h"
+#include "formats/crc.h"
 
 #include "math/scalar.h"
 #include "simd/bytes.h"
 
-enum { ADLER_MODULUS = 65521, CRC_REACH = 300, CRC_BATCH = 4096 };
+enum { CRC_REACH = 300, CRC_BATCH = 4096 };
 
 static uint32_t crc_step(uint32_t crc, uint8_t byte)
 {
@@ -24,7 +24,7 @@ static inline Bytes16 carried_forward(const uint8_t *quotient)
            load_16_bytes(quotient - (300 - 117)) ^ load_16_bytes(quotient - (300 - 155));
 }
 
-uint32_t checksum_crc32(Bytes bytes)
+uint32_t crc32_of(Bytes bytes)
 {
     uint8_t window[CRC_REACH + CRC_BATCH], *quotient = window + CRC_REACH;
     memset(window, 0, CRC_REACH);
@@ -44,40 +44,4 @@ uint32_t checksum_crc32(Bytes bytes)
     for (size_t i = 0; done + i < bytes.size; i++) /* the remainder has the same CRC as the whole */
         crc = crc_step(crc, bytes.data[done + i] ^ carried_forward(quotient + i)[0]);
     return ~crc;
-}
-
-typedef uint16_t Shorts8 __attribute__((vector_size(16)));
-enum { ADLER_ROWS = 22, ADLER_BLOCK = ADLER_ROWS * 16 }; /* the most rows whose sums of sums fit 16 bits */
-
-/* RFC 1950: a is the sum of the bytes, and b the sum of each value that a takes. */
-uint32_t checksum_adler32(Bytes bytes)
-{
-    uint64_t a = 1, b = 0;
-    size_t done = 0;
-    for (; done + ADLER_BLOCK <= bytes.size; done += ADLER_BLOCK) {
-        Shorts8 even = {0}, odd = {0}, even_sums = {0}, odd_sums = {0};
-        for (size_t i = 0; i < ADLER_BLOCK; i += 16) {
-            Shorts8 pairs = (Shorts8)load_16_bytes(bytes.data + done + i);
-            even_sums += even += pairs & 0xff;
-            odd_sums += odd += pairs >> 8;
-        }
-        uint32_t sum = 0, weighted = 0;
-        for (uint32_t i = 0; i < 8; i++) {
-            sum += (uint32_t)even[i] + odd[i];
-            weighted += 16 * ((uint32_t)even_sums[i] + odd_sums[i]) - 2 * i * even[i] - (2 * i + 1) * odd[i];
-        }
-        b = (b + a * ADLER_BLOCK + weighted) % ADLER_MODULUS;
-        a = (a + sum) % ADLER_MODULUS;
-    }
-    for (; done < bytes.size; done++)
-        b += a += bytes.data[done];
-    return (uint32_t)(b % ADLER_MODULUS << 16 | a % ADLER_MODULUS);
-}
-
-uint32_t checksum_adler32_join(uint32_t first, uint32_t second, size_t second_size)
-{
-    uint64_t first_sum = (first & 0xffff) + ADLER_MODULUS - 1;
-    uint64_t a = first_sum + (second & 0xffff);
-    uint64_t b = (first >> 16) + (second >> 16) + second_size % ADLER_MODULUS * first_sum;
-    return (uint32_t)(b % ADLER_MODULUS << 16 | a % ADLER_MODULUS);
 }
