@@ -63,15 +63,15 @@ static double three_decimals(double x)
 /* The sun stands above the camera's left shoulder, so the side in view is lit and its shadows show. */
 bool studio_add_lighting(SettingTree *tree, double azimuth, double elevation, double brightness)
 {
-    double around = azimuth - 50, above = 45 + elevation * (elevation > 0 ? 0.15 : 1.1);
+    double around = azimuth - 20, above = 48 + elevation * (elevation > 0 ? 0.15 : 1.15);
     Vec3 direction = {three_decimals(-sin_degrees(around) * cos_degrees(above)),
                       three_decimals(-sin_degrees(above)),
                       three_decimals(-cos_degrees(around) * cos_degrees(above))};
-    return set_vector(tree, "sky.zenith", vec3_scale((Vec3){0.82, 0.86, 0.94}, brightness)) &&
-           set_vector(tree, "sky.ground", vec3_scale((Vec3){0.2, 0.195, 0.19}, brightness)) &&
+    return set_vector(tree, "sky.zenith", vec3_scale((Vec3){0.66, 0.68, 0.73}, brightness)) &&
+           set_vector(tree, "sky.ground", vec3_scale((Vec3){0.1, 0.1, 0.1}, brightness)) &&
            set_text(tree, "lights.sun.type", "directional") &&
            set_vector(tree, "lights.sun.direction", direction) &&
-           set_vector(tree, "lights.sun.color", (Vec3){1, 0.97, 0.93}) &&
+           set_vector(tree, "lights.sun.color", (Vec3){1, 0.96, 0.9}) &&
            set_number(tree, "lights.sun.intensity", SUN_LUX * brightness);
 }
 
