@@ -116,13 +116,14 @@ static void tell_files(SceneSource *source)
             source->desc.file_read(source->desc.user, paths[source->files_told]);
 }
 
-typedef enum Occasion { ON_OPEN, ON_SHOT, ON_TURN, ON_CHANGE } Occasion;
+typedef enum Occasion { ON_MEASURE, ON_OPEN, ON_SHOT, ON_TURN, ON_CHANGE } Occasion;
 
 static bool make_build(SceneSource *source, Build *build, const ombra_shot *shot, const Buffer *changes,
                        Occasion occasion)
 {
     if (!tree_start(&build->tree, &build->arena, &SCENE_SETTINGS) ||
         !merge_settings(source, shot, changes, &build->tree) ||
+        (occasion == ON_MEASURE && !tree_assign(&build->tree, "objects.ground=null")) ||
         (occasion == ON_OPEN &&
          !shots_read(&build->tree, &source->arena, &source->shots, &source->shot_count)) ||
         !build_scene(build))
@@ -172,14 +173,15 @@ static bool copy_desc(SceneSource *source, const ombra_scene_desc *desc)
     return context_alive(arena->context);
 }
 
+/* The ground is sized by a first build without it. */
 static bool open_studio(SceneSource *source, const char *path, const ombra_studio_desc *options)
 {
-    bool changed = false;
-    source->studio = ARENA_NEW(&source->arena, Studio, 1);
-    return source->studio && studio_start(source->studio, &source->arena, path, options) &&
-           rebuild(source, NULL, &source->changes, ON_OPEN) &&
-           studio_measure(source->studio, &source->scene, source->arena.context, &changed) &&
-           (!changed || rebuild(source, NULL, &source->changes, ON_TURN));
+    Studio *studio = source->studio = ARENA_NEW(&source->arena, Studio, 1);
+    if (!studio || !studio_start(studio, &source->arena, path, options) ||
+        !rebuild(source, NULL, &source->changes, options->ground ? ON_MEASURE : ON_OPEN) ||
+        !studio_measure(studio, &source->scene, source->arena.context))
+        return false;
+    return (!options->ground && studio->brightness == 1) || rebuild(source, NULL, &source->changes, ON_OPEN);
 }
 
 static bool open_scene_file(SceneSource *source, const char *path, const char *text,
@@ -226,13 +228,18 @@ void source_close(SceneSource *source)
     arena_free(&source->arena);
 }
 
-/* A value that is no JSON object leaves nothing of an earlier one at its path, so a setting that is changed
- * in every frame does not pile up. */
+static bool is_plain_value(const char *text)
+{
+    return !strchr(text, '{') && !strstr(text, "null");
+}
+
+/* One plain value leaves nothing of another at its path, so changing a setting in every frame piles nothing
+ * up. */
 static bool supersedes(const char *later, const char *earlier)
 {
     size_t length = assignment_path_length(later);
-    return later[length] && strncmp(later, earlier, length + 1) == 0 && !strchr(later + length, '{') &&
-           !strchr(earlier + length, '{') && !strstr(earlier + length, "null");
+    return later[length] && strncmp(later, earlier, length + 1) == 0 && is_plain_value(later + length) &&
+           is_plain_value(earlier + length);
 }
 
 bool source_set(SceneSource *source, const char *assignment)

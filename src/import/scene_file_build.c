@@ -86,27 +86,36 @@ static bool build_sky(Build *build)
 }
 
 /* OBJECT or OBJECT/CAMERA. Both names may hold slashes, so the longest object's name wins. */
+static const SettingNode *find_camera_object(Build *build, const SettingNode *from, const char *text)
+{
+    const SettingNode *object = NULL;
+    Nearest nearest = {.wanted = arena_print(&build->arena, "%.*s", (int)strcspn(text, "/"), text)};
+    if (!nearest.wanted)
+        return NULL;
+    for (const SettingNode *node = node_first(node_member(build->tree.root, "objects")); node;
+         node = node->next) {
+        size_t length = strlen(node->name);
+        if (strncmp(text, node->name, length) == 0 && (!text[length] || text[length] == '/') &&
+            (!object || strnlen(object->name, length) < length))
+            object = node;
+        nearest_consider(&nearest, node->name);
+    }
+    if (!object)
+        node_fail_unknown(build->context, from, "object", &nearest);
+    return object;
+}
+
 static bool find_file_camera(Build *build, const SettingNode *from)
 {
-    const SettingNode *objects = node_member(build->tree.root, "objects"), *object = NULL;
-    const char *whole = node_name(&build->arena, from), *wanted = "0";
-    char *name = whole ? arena_print(&build->arena, "%s", whole) : NULL;
-    if (!name)
+    const char *text = node_name(&build->arena, from);
+    const SettingNode *object = text ? find_camera_object(build, from, text) : NULL;
+    if (!object)
         return false;
-    for (char *slash; !(object = tree_entry(&build->tree, objects, name)) && (slash = strrchr(name, '/'));) {
-        *slash = 0;
-        wanted = whole + (slash + 1 - name);
-    }
-    if (!object) {
-        Nearest nearest = {.wanted = name};
-        for (const SettingNode *entry = node_first(objects); entry; entry = entry->next)
-            nearest_consider(&nearest, entry->name);
-        return node_fail_unknown(build->context, from, "object", &nearest);
-    }
+    const char *slash = text + strlen(object->name);
     const ModelPose *content = &build->scene.objects[object->index].model->rest;
     if (content->camera_count == 0)
         return node_fail(build->context, from, "the object \"%s\" has no cameras", object->name);
-    Pick pick = pick_start(wanted, strcmp(name, whole) == 0);
+    Pick pick = *slash ? pick_start(slash + 1, false) : pick_start("0", true);
     for (uint32_t i = 0; i < content->camera_count; i++) {
         pick_offer(&pick, i, content->cameras[i].name);
         pick_offer(&pick, i, content->cameras[i].node_name);

@@ -102,8 +102,10 @@ static bool add_ground(const Studio *studio, SettingTree *tree)
     Vec3 centre = box_centre(studio->bounds), half = box_half_size(studio->bounds);
     double reach = 1.5 * real_max(half.x, half.z) + 3.5 * half.y;
     centre.y = studio->bounds.low.y - vec3_length(half) / 2000;
-    return tree_assign(tree, "materials.ground={\"shadow_catcher\": true}") &&
-           tree_assign(
+    if (!tree_assign(tree, "materials.ground.shadow_catcher=true"))
+        return false;
+    node_member(tree->root, "materials")->first->made_by_path = false; /* no warning if another replaces it */
+    return tree_assign(
                tree,
                "objects.ground={\"shape\": \"plane\", \"material\": \"ground\", \"cast_shadows\": false}") &&
            set_number(tree, "objects.ground.size", real_clamp(2 * reach, SETTING_TINY, SETTING_HUGE)) &&
@@ -135,11 +137,10 @@ static double own_illuminance(const Scene *scene, Box bounds)
     return sum;
 }
 
-bool studio_measure(Studio *studio, const Scene *scene, Context *context, bool *changed)
+bool studio_measure(Studio *studio, const Scene *scene, Context *context)
 {
     Outline outline = scene->outline;
-    *changed = studio->options.ground;
-    if (!*changed && scene->start.light_count < 2)
+    if (!studio->options.ground && scene->start.light_count < 2)
         return true;
     if (!scene->has_outline && !scene_outline(scene, context, &outline))
         return false;
@@ -149,6 +150,5 @@ bool studio_measure(Studio *studio, const Scene *scene, Context *context, bool *
     double excess = real_min(own_illuminance(scene, outline.bounds) / SUN_LUX, 0x1p28);
     while (studio->brightness < excess)
         studio->brightness *= 2;
-    *changed |= studio->brightness > 1;
     return true;
 }

@@ -26,5 +26,5 @@ bool studio_add(const Studio *studio, SettingTree *tree);
 /* The sky and the sun alone, for a camera at these angles. */
 bool studio_add_lighting(SettingTree *tree, double azimuth, double elevation, double brightness);
 
-/* Sizes the ground, and matches the lighting to the file's own lights. `changed`: it must be built again. */
-bool studio_measure(Studio *studio, const Scene *scene, Context *context, bool *changed);
+/* Sizes the ground, and matches the lighting to the file's own lights. */
+bool studio_measure(Studio *studio, const Scene *scene, Context *context);

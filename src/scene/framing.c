@@ -5,7 +5,7 @@
 /* With more instances than this, each is small beside the whole, and its box stands for it. */
 enum { MOST_INSTANCES_BY_VERTEX = 1024 };
 
-#define MARGIN 1.08
+#define MARGIN 1.12
 
 static bool is_axis_aligned(const Affine *m)
 {

@@ -244,7 +244,7 @@ static Camera camera_in_file(const Posing *posing, Camera lens)
     Affine frame = affine_compose(&owner->model_to_world, &own->to_world);
     lens.to_world = look_along(frame.origin, vec3_scale(frame.z, -1), frame.y);
     if (!source->has_lens) {
-        lens.fov = own->fov;
+        lens.fov = own->fov > 0 ? own->fov : lens.fov;
         lens.ortho_height = own->ortho_height * vec3_length(frame.y);
     }
     if (lens.near == 0)

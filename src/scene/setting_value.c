@@ -85,7 +85,7 @@ static const Json *refuse(const Setting *setting, const Json *value, Phrase *why
 {
     phrase_add(why, "expected %s", setting_describe(setting).text);
     if (setting->type == SETTING_COLOR)
-        phrase_add(why, " (a colour is [r, g, b] or \"#rrggbb\")");
+        phrase_add(why, " ([r, g, b] from %s, or \"#rrggbb\")", setting->high > 1 ? "0 up" : "0 to 1");
     if (value->type == JSON_STRING)
         phrase_add(why, ", found the text \"%.40s\"", value->string);
     else if (value->type == JSON_NUMBER)

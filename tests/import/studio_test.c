@@ -120,3 +120,14 @@ TEST(wrong_studio_options_are_named)
     CHECK_CONTAINS(test_warnings(), "no effect on a scene file");
     CHECK_CONTAINS(test_warnings(), "materials.caly has no effect");
 }
+
+TEST(a_ground_with_another_material_still_fits_the_model)
+{
+    load_robot((ombra_studio_desc){.ground = true});
+    Box wanted = posed_at(0).instances[2].bounds;
+    const char *const settings[] = {"materials.stone={}", "objects.ground.material=stone"};
+    posed_load("robot.gltf",
+               &(ombra_scene_desc){.studio.ground = true, .settings = settings, .setting_count = 2});
+    CHECK_VECTOR(posed_at(0).instances[2].bounds.low, wanted.low.x, wanted.low.y, wanted.low.z, 0);
+    CHECK_EQUAL(test_context()->warning_count, 0);
+}

@@ -145,7 +145,7 @@ TEST(framing_holds_any_shape_from_any_side)
             90 * test_random(), 1000 * scale));
         Pose pose = posed_at(0);
         double extent = extent_in_image(&pose);
-        CHECK(extent < 0.93 && extent > (ball ? 0.88 : 0.1));
+        CHECK(extent < 0.9 && extent > (ball ? 0.85 : 0.1));
     }
 }
 
