@@ -230,6 +230,7 @@ typedef struct Partition {
     Context *context;
     Mesh *mesh;
     Seat *seats;
+    Box *boxes; /* of each run of PATCH_TRIANGLES, in the old order */
     Vec3 centre;
     double scale;           /* brings the mesh within 1 of its centre */
     uint32_t *cells;        /* each triangle's, on the Morton curve */
@@ -324,6 +325,33 @@ static bool sort_into_patches(Partition *partition, Arena *scratch)
     return true;
 }
 
+static void bounds_job(void *data, size_t index, int worker)
+{
+    (void)worker;
+    const Partition *partition = data;
+    const Mesh *mesh = partition->mesh;
+    Box box = box_empty();
+    size_t end = size_min((index + 1) * PATCH_TRIANGLES, mesh->triangle_count);
+    for (size_t i = 3 * index * PATCH_TRIANGLES; i < 3 * end; i++)
+        box = box_with_point(box, to_vec3(mesh->positions[mesh->indices[i]]));
+    partition->boxes[index] = box;
+}
+
+/* From the vertices in use only: others may lie anywhere. */
+static bool find_centre_and_scale(Partition *partition, Arena *scratch)
+{
+    size_t count = groups_of(PATCH_TRIANGLES, partition->mesh->triangle_count);
+    partition->boxes = ARENA_RAW(scratch, Box, count);
+    if (!partition->boxes || !parallel_for(scratch->context, count, bounds_job, partition))
+        return false;
+    Box bounds = box_empty();
+    for (size_t i = 0; i < count; i++)
+        bounds = box_union(bounds, partition->boxes[i]);
+    partition->centre = box_centre(bounds);
+    partition->scale = box_longest_side(bounds) > 0 ? 2 / box_longest_side(bounds) : 0;
+    return true;
+}
+
 bool mesh_partition(Context *context, Mesh *mesh, Seat *seats)
 {
     uint32_t count = mesh->triangle_count;
@@ -331,17 +359,14 @@ bool mesh_partition(Context *context, Mesh *mesh, Seat *seats)
         (count <= CLUSTER_TRIANGLES && seat_triangles(mesh->positions, mesh->indices, count, seats) == count))
         return true;
     Arena scratch = {.context = context};
-    double radius = box_longest_side(mesh->bounds) / 2;
     uint32_t one_patch[2] = {0, count};
     Partition partition = {.context = context,
                            .mesh = mesh,
                            .seats = seats,
-                           .centre = box_centre(mesh->bounds),
-                           .scale = radius > 0 ? 1 / radius : 0,
                            .source = ARENA_RAW(&scratch, uint32_t, 3 * (size_t)count),
                            .patch_starts = one_patch,
                            .patch_count = 1};
-    bool ok = partition.source != NULL;
+    bool ok = partition.source && find_centre_and_scale(&partition, &scratch);
     if (ok && count > 2 * PATCH_TRIANGLES)
         ok = sort_into_patches(&partition, &scratch);
     else if (ok)

@@ -9,7 +9,7 @@ typedef struct Seat {
     uint8_t cluster_size; /* set for a cluster's first triangle only */
 } Seat;
 
-/* Reorders the triangles of a mesh whose bounds are known, and gives each a seat. */
+/* Reorders the triangles, and gives each a seat. */
 bool mesh_partition(Context *context, Mesh *mesh, Seat *seats);
 
 /* Seats as many of the first `count` <= CLUSTER_TRIANGLES triangles as fit one cluster, and returns how many.

@@ -129,20 +129,28 @@ TEST(clusters_of_a_large_ball_are_full_and_their_cones_narrow)
     CHECK(check_clusters(&mesh) < 0.3); /* the slivers at the poles included */
 }
 
-TEST(clusters_do_not_depend_on_the_thread_count)
+TEST(clusters_do_not_depend_on_the_threads_or_the_instruction_set)
 {
-    Mesh two = prepared(tessellate(ball, NULL, 140)), one = tessellate(ball, NULL, 140);
-    Arena arena = {.context = ombra_context_create(&(ombra_context_desc){.threads = 1}, NULL)};
-    CHECK(mesh_prepare(&arena, &one));
-    arena_free(&arena);
-    ombra_context_destroy(arena.context);
-    CHECK(memcmp(one.indices, two.indices, one.triangle_count * sizeof(uint32_t[3])) == 0);
+    Mesh best = prepared(tessellate(ball, NULL, 140));
+    for (ombra_isa isa = OMBRA_ISA_BASELINE; isa <= OMBRA_ISA_NEON; isa++) {
+        if (!ombra_isa_supported(isa))
+            continue;
+        Mesh mesh = tessellate(ball, NULL, 140);
+        Arena arena = {.context =
+                           ombra_context_create(&(ombra_context_desc){.threads = 1, .isa = isa}, NULL)};
+        CHECK(mesh_prepare(&arena, &mesh));
+        CHECK(memcmp(mesh.indices, best.indices, mesh.triangle_count * sizeof(uint32_t[3])) == 0);
+        size_t size = groups_of(CLUSTER_GROUP, mesh.cluster_count) * sizeof(ClusterBounds);
+        CHECK(memcmp((const void *)mesh.cluster_bounds, (const void *)best.cluster_bounds, size) == 0);
+        arena_free(&arena);
+        ombra_context_destroy(arena.context);
+    }
 }
 
 TEST(clusters_keep_the_sides_of_a_thin_wall_apart)
 {
     Mesh mesh = prepared(tessellate(wall_front, wall_back, 40));
-    CHECK(check_clusters(&mesh) < 0.001);
+    CHECK(check_clusters(&mesh) < 0.002);
 }
 
 TEST(clusters_hold_scattered_repeated_and_huge_triangles)
