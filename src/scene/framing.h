@@ -3,7 +3,8 @@
 
 #include "scene/pose.h"
 
-enum { OUTLINE_SLABS = 64 };
+/* A prime, so that the halves and thirds at which vertices tend to lie are not boundaries. */
+enum { OUTLINE_SLABS = 61 };
 
 /* A stack of discs about the vertical axis through the middle of the bounds. It looks the same from every
  * azimuth, so a turntable's framing is fixed. */

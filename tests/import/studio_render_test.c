@@ -32,7 +32,7 @@ TEST(models_of_any_size_and_place_look_alike)
     write_gem("tiny.obj", 0.00005, (Vec3){0, 0, 0});
     write_gem("huge.obj", 50000, (Vec3){0, 0, 0});
     write_gem("far.obj", 0.5, (Vec3){12958095.125, 4865499.47, 0});
-    succeed("ombra render plain.obj tiny.obj huge.obj far.obj --size 96x64 && for name in tiny huge "
+    succeed("ombra render plain.obj tiny.obj huge.obj far.obj --ground --size 96x64 && for name in tiny huge "
             "far; do"
             " ombra compare plain.png $name.png --tolerance 2 --max-pixels 4 || exit 1; done");
 }
