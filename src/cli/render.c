@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "cli/console.h"
 #include "cli/json_writer.h"
@@ -159,6 +160,10 @@ static Status run_render(ombra_context *context, const Arguments *arguments)
 {
     if (is_standard_output(arguments->output) + is_standard_output(arguments->report) + arguments->json > 1) {
         print_error("only one of -o -, --report - and --json can have standard output");
+        return STATUS_ERROR;
+    }
+    if (is_standard_output(arguments->output) && isatty(STDOUT_FILENO)) {
+        print_error("-o - would print a PNG on the terminal: send it to a pipe or a file");
         return STATUS_ERROR;
     }
     ombra_batch_desc batch = {.inputs = arguments->operands,

@@ -10,6 +10,7 @@ typedef struct Batch {
     size_t done;
     const Take *current; /* where plan.scene stands */
     bool cancelled;
+    bool stream_broken; /* standard output has failed, as it would for every other input */
 } Batch;
 
 static bool tell(Batch *batch, ombra_take take)
@@ -27,8 +28,9 @@ static bool render_take(Batch *batch, const BatchInput *input, size_t index, omb
     const Take *take = &input->takes.items[index];
     const char *output = input->outputs ? input->outputs[index] : NULL;
     ombra_take result = {.input = input->path, .shot = take->shot, .output = output, .frame = take->frame};
+    bool streams = output && strcmp(output, "-") == 0;
     batch->done++;
-    if (plan->desc->skip_existing && output && strcmp(output, "-") != 0 && path_exists(output))
+    if (plan->desc->skip_existing && output && !streams && path_exists(output))
         return tell(batch, result);
     if (!plan->scene)
         plan->scene = ombra_scene_load(batch->context, input->path, &plan->takes.scene, error);
@@ -39,9 +41,12 @@ static bool render_take(Batch *batch, const BatchInput *input, size_t index, omb
     frame.linear = output && (path_has_extension(output, ".pfm") || path_has_extension(output, ".hdr"));
     ombra_image image = {0};
     ombra_frame_report report;
-    if (!ombra_render(plan->scene, &frame, &image, &report, error) ||
-        (output && !ombra_image_write(batch->context, output, &image, error)))
+    if (!ombra_render(plan->scene, &frame, &image, &report, error))
         return false;
+    if (output && !ombra_image_write(batch->context, output, &image, error)) {
+        batch->stream_broken = streams && error->status == OMBRA_ERROR;
+        return false;
+    }
     result.time = frame.time;
     result.image = &image;
     result.report = &report;
@@ -78,12 +83,12 @@ static bool render_inputs(Batch *batch, size_t *failed_inputs)
         plan->scene = NULL;
         ombra_context_set_timeout(batch->context, 0);
         batch->done = done_after;
+        if (batch->stream_broken)
+            return false;
         if (!rendered) {
             ombra_error error;
             context_finish(batch->context, &error);
             ++*failed_inputs;
-            if (strstr(error.message, "standard output: ")) /* every other input would meet the same */
-                return fail_in(batch->context, "", &error);
             tell(batch, (ombra_take){.input = input->path, .error = &error});
         }
         if (batch->cancelled)

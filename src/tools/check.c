@@ -18,6 +18,7 @@ typedef struct Check {
     WarningLog warnings;
     CheckReport report;
     size_t case_count;
+    bool others_have_work; /* other shards, so this one may have none */
 } Check;
 
 /* ---- Cases ---- */
@@ -204,9 +205,11 @@ static bool check_input(Check *check, size_t index)
         return false;
     input.all_selected = is_selected(check, input.name) || is_selected(check, file);
     bool ours = !desc->shard_count || index % (size_t)desc->shard_count + 1 == (size_t)desc->shard;
+    bool wanted = input.all_selected ||
+                  (desc->source != OMBRA_CHECK_IMAGES && may_select_below(desc->only, input.name));
+    check->others_have_work |= wanted && !ours;
     bool ok = true;
-    if (ours && (input.all_selected ||
-                 (desc->source != OMBRA_CHECK_IMAGES && may_select_below(desc->only, input.name)))) {
+    if (wanted && ours) {
         warning_log_begin(&check->warnings, check->context, input.path, desc->allow_warnings);
         ombra_context_set_timeout(check->context, check->takes.timeout);
         ok = desc->source == OMBRA_CHECK_IMAGES ? check_image(check, &input) : check_scene(check, &input);
@@ -310,10 +313,10 @@ static bool run(Check *check)
     bool ok = list_files(check);
     warning_log_end(&check->warnings);
     ok = ok && finish_warnings(check, desc->inputs);
+    size_t cases_before = check->case_count;
     for (size_t i = 0; ok && i < check->inputs.count; i++)
         ok = check_input(check, i);
-    /* A shard may have nothing to do. With no inputs at all, every golden would look like an orphan. */
-    if (ok && (check->inputs.count == 0 || (check->case_count == 0 && desc->shard_count <= 1)))
+    if (ok && check->case_count == cases_before && !check->others_have_work) /* and so prunes nothing */
         return fail_for_want_of_cases(check);
     const Goldens *goldens = &check->goldens;
     for (size_t i = 0; ok && i < goldens->files.count; i++)

@@ -144,8 +144,9 @@ TEST(names_reach_the_terminal_without_control_characters)
 {
     test_write_text("in/\033[2J\xc2\x9b\x9b.json", "{");
     test_write_text("m.json", "{\"materials\": {\"\\u001b[2J\\u009b\": {}}}");
-    Run run =
-        RUN(2, "?[2J", "ombra info m.json; ombra '\033'; ombra render --json in; ombra check in golden");
+    Run run = RUN(2, "?[2J",
+                  "ombra info m.json; ombra info m.json --scene; ombra '\033'; ombra render --json in; ombra "
+                  "check in golden");
     CHECK(!strpbrk(run.out, "\033\x9b") && !strpbrk(run.err, "\033\x9b"));
 }
 

@@ -81,6 +81,9 @@ TEST(an_expect_reads_its_own_pixel)
         " \"shots\": {\"x\": {\"expect\": [{\"pixel\": [9, 2], \"linear\": [1, 1, 1]},\n"
         "  {\"pixel\": [6, 2], \"linear\": [0, 0, 0]}, {\"pixel\": [9, 5], \"linear\": [0, 0, 0]}]}}}");
     RUN(0, "1 passed", "ombra check s g --expect-only");
+    test_write_text("t/empty_corner.json", "{\"extends\": \"../s/a.json\", \"shots\": {\"x\": {\"expect\": "
+                                           "[{\"pixel\": [0, 7], \"linear\": [0, 0, 0]}]}}}");
+    RUN(0, "1 passed", "ombra check t g --expect-only");
 }
 
 TEST(orphans_fail_until_pruned)
@@ -125,6 +128,7 @@ TEST(shards_together_say_what_one_process_says)
         "names() { ombra check s g --json \"$@\" | grep '\"name\"'; }\n"
         "names | sort > whole && test $(wc -l < whole) = 6 &&\n"
         "{ names --shard 1/3; names --shard 2/3; names --shard 3/3; } | sort | cmp - whole");
+    RUN(1, "no case matches", "ombra check s g --shard 1/2 --only typo");
     RUN(2, "no shard 3 of 2", "ombra check s g --shard 3/2");
 }
 
