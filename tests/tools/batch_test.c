@@ -28,7 +28,8 @@ static void run_out_of_memory(bool (*succeeds)(Context *context))
     size_t idle = context->memory_used;
     int failures = 0;
     for (context->desc.max_memory = idle; !succeeds(context); failures++) {
-        CHECK(context->memory_used == idle && !context->failed && failures < 1000);
+        CHECK_EQUAL(context->memory_used, idle);
+        CHECK(!context->failed && failures < 1000);
         context->desc.max_memory += 256 + context->desc.max_memory / 16;
     }
     CHECK(failures > 20);
