@@ -3,6 +3,7 @@
 
 #include "import/model_file.h"
 #include "import/scene_file.h"
+#include "render/renderer.h"
 
 bool ombra_is_model_path(const char *path)
 {
@@ -49,6 +50,7 @@ void ombra_scene_destroy(ombra_scene *scene)
 {
     if (!scene)
         return;
+    renderer_destroy(scene->renderer);
     source_close(scene->source);
     memory_free(scene->context, scene->source);
     memory_free(scene->context, scene);
