@@ -63,6 +63,7 @@ static void print_case(const ombra_case *result)
 static void note_case(void *user, const ombra_case *result)
 {
     Listing *listing = user;
+    reuse_freed_memory();
     write_case(listing, result);
     if (!listing->json.stream && result->verdict != OMBRA_PASSED)
         print_case(result);

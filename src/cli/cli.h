@@ -68,3 +68,7 @@ extern const Command *const COMMANDS[]; /* ends with NULL */
 
 /* NULL, after a message, if there is none. */
 const Command *command_find(const char *name);
+
+/* Has the heap keep what one input frees for the next, whose pages the kernel then need not clear. Call it
+ * after the first picture, so that one large model does not pay for it in memory. */
+void reuse_freed_memory(void);

@@ -1,5 +1,8 @@
 #include <signal.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "cli/console.h"
 #include "cli/help.h"
@@ -24,6 +27,14 @@ const Command *command_find(const char *name)
     else
         print_error("unknown command '%s': see `ombra --help`", name);
     return NULL;
+}
+
+void reuse_freed_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
 }
 
 static Status run_command(const Command *command, Arguments *arguments)

@@ -71,6 +71,7 @@ static void write_take(JsonWriter *json, const ombra_take *take)
 static bool note_take(void *user, const ombra_take *take)
 {
     Render *render = user;
+    reuse_freed_memory();
     render->rendered += take->report != NULL;
     render->skipped += !take->report && !take->error;
     if (take->error)
