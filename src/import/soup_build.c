@@ -39,6 +39,30 @@ static Vec3 choose_origin(const Soup *soup)
     return vec3_sub(centre, (Vec3){fmod(centre.x, step), fmod(centre.y, step), fmod(centre.z, step)});
 }
 
+/* Exporters write flat shading as a normal for each face, and then no two faces could share a vertex. This is
+ * so if each face has one normal, and over the whole area they are within half a degree of the faces' own. */
+static bool normals_are_flat(const Soup *soup)
+{
+    double area = 0, aligned_area = 0;
+    for (size_t i = 0; i < soup->runs.size / sizeof(FaceRun); i++) {
+        FaceRun run = ((const FaceRun *)soup->runs.data)[i];
+        for (uint32_t first = run.first_corner; first < run.end_corner; first += run.face_size) {
+            if (!soup_face_has_normals(soup, first, run.face_size))
+                continue;
+            Float3 normal = soup_corner_value(soup, ATTRIBUTE_NORMAL, first);
+            for (uint32_t corner = first + 1; corner < first + run.face_size; corner++) {
+                Float3 other = soup_corner_value(soup, ATTRIBUTE_NORMAL, corner);
+                if (!same_position(&normal, &other))
+                    return false;
+            }
+            Vec3 own = polygon_normal(soup_polygon(soup, first, run.face_size));
+            area += vec3_length(own);
+            aligned_area += vec3_dot(own, to_vec3(normal));
+        }
+    }
+    return aligned_area >= 0.99996 * area;
+}
+
 static bool same_attributes(const Builder *builder, uint32_t a, uint32_t b)
 {
     for (AttributeKind kind = 0; kind < ATTRIBUTE_COUNT; kind++) {
@@ -200,6 +224,11 @@ bool soup_build(Soup *soup, Arena *arena, Model *model)
 {
     Arena scratch = {.context = soup->context};
     Builder builder = {.soup = soup, .arena = arena, .vertices = {.context = soup->context}};
+    Attribute *normals = &soup->attributes[ATTRIBUTE_NORMAL];
+    if (normals->values.size && normals_are_flat(soup)) {
+        buffer_free(&normals->values);
+        buffer_free(&normals->indices);
+    }
     size_t most_parts = 2 * (size_t)model->material_count;
     builder.meshes = ARENA_RAW(arena, Mesh, most_parts);
     model->rest = (ModelPose){.parts = ARENA_RAW(arena, ModelPart, most_parts)};

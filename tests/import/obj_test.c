@@ -3,7 +3,7 @@
 #define TRIANGLE "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 #define ROOF "v 0 0 0\nv 0 0 1\nv 1 1 1\nv 1 1 0\nv 2 0 0\nv 2 0 1\n"
 
-static const char SQUARE[] = "o square\nv 0 0 0\nv 1.5 0 0\nv 1.5 1 0\nv 0 1 0\nvt 0 0\nvt 1 0.25\nvn 0 0 2\n"
+static const char SQUARE[] = "o square\nv 0 0 0\nv 1.5 0 0\nv 1.5 1 0\nv 0 1 0\nvt 0 0\nvt 1 0.25\nvn 0 3 4\n"
                              "usemtl paint\nf 1/1/1 2/2/1 3/2/1 4/1/1\n";
 
 TEST(obj_gives_positions_uvs_and_unit_normals)
@@ -13,7 +13,7 @@ TEST(obj_gives_positions_uvs_and_unit_normals)
     CHECK(model.rest.part_count == 1 && !model.z_up && strcmp(model.materials[0].name, "paint") == 0);
     CHECK(mesh->vertex_count == 4 && mesh->triangle_count == 2 && !mesh->colors);
     CHECK_EQUAL(vector_area(mesh).z, 1.5);
-    CHECK(mesh->normals[3].z == 1 && mesh->uvs[0][2] == 1 && mesh->uvs[0][3] == 0.75f);
+    CHECK(mesh->normals[3].z == 0.8f && mesh->uvs[0][2] == 1 && mesh->uvs[0][3] == 0.75f);
     CHECK_EQUAL(*test_warnings(), 0);
 }
 
@@ -63,17 +63,23 @@ TEST(obj_smoothing_groups_share_normals_across_materials_and_no_further)
         for (uint32_t v = 0; v < mesh->vertex_count; v++)
             CHECK_NEAR(mesh->normals[v].x, (mesh->positions[v].x - 1) * sqrt(0.5), 0.04);
     }
-    const Mesh *creased = read_mesh_text("a.obj", ROOF "s 1\nf 1 2 3 4\ns 2\nf 4 3 6 5\n").rest.parts[0].mesh;
-    CHECK_EQUAL(creased->vertex_count, 8);
-    for (uint32_t v = 0; v < 8; v++)
-        CHECK_NEAR(creased->normals[v].y, sqrt(0.5), 1e-6);
-    Model mixed = read_mesh_text("a.obj", ROOF "s 1\nf 1 2 3 4\ns off\nf 4 3 6 5\n");
+    const Mesh *creased =
+        read_mesh_text("a.obj", ROOF "s 1\nf 1 2 3 4\nf 1 5 6 2\ns 2\nf 4 3 6 5\n").rest.parts[0].mesh;
+    CHECK_EQUAL(creased->vertex_count, 10);
+    for (uint32_t v = 6; v < 10; v++)
+        CHECK_NEAR(creased->normals[v].x, sqrt(0.5), 1e-6);
+    Model mixed = read_mesh_text("a.obj", ROOF "s 1\nf 1 2 3 4\nf 1 5 6 2\ns off\nf 4 3 6 5\n");
     CHECK(mixed.rest.part_count == 2 && !mixed.rest.parts[0].mesh->normals &&
           mixed.rest.parts[1].mesh->normals);
 }
 
-TEST(obj_faces_with_unusable_normals_are_flat)
+TEST(obj_faces_with_their_own_or_unusable_normals_are_flat)
 {
+    const Mesh *roof =
+        read_mesh_text("a.obj", ROOF "vn -1 1 0\nvn 1 1 0\nf 1//1 2//1 3//1\nf 3//2 6//2 5//2\n")
+            .rest.parts[0]
+            .mesh;
+    CHECK(!roof->normals && roof->vertex_count == 5);
     CHECK(!read_mesh_text("a.obj", TRIANGLE "vn 0 0 0\nf 1//1 2//1 3//1\n").rest.parts[0].mesh->normals);
     CHECK(!read_mesh_text("a.obj", TRIANGLE "vn nan 0 1\nf 1//1 2//1 3//1\n").rest.parts[0].mesh->normals);
     CHECK(!read_mesh_text("a.obj", TRIANGLE "f 1/1/1 2/2/2 3/3/3\n").rest.parts[0].mesh->normals);
