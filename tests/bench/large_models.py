@@ -25,7 +25,8 @@ def bumpy_ball(triangles: int) -> tuple[np.ndarray, np.ndarray]:
     """Positions and faces of a closed surface."""
     rings = round((triangles / 4) ** 0.5)
     segments = 2 * rings
-    u, v = (grid.ravel() for grid in np.meshgrid(np.arange(segments) * np.pi / rings, np.linspace(0, np.pi, rings + 1)))
+    grids = np.meshgrid(np.arange(segments) * np.pi / rings, np.linspace(0, np.pi, rings + 1))
+    u, v = (grid.ravel() for grid in grids)
     direction = np.stack([np.sin(v) * np.cos(u), np.sin(v) * np.sin(u), -np.cos(v)], 1)
     points = direction * (1 + 0.1 * np.sin(9 * direction).prod(1, keepdims=True))
     a = np.arange(rings * segments, dtype="<i4")
@@ -104,7 +105,7 @@ def main() -> None:
             model = Path(folder) / f"ball.{extension}"
             small, _ = measure(args.ombra, model, 1_000_000, args.runs)
             large, size = measure(args.ombra, model, 10_000_000, args.runs)
-            print(f"| {extension.upper()} | {small:.2f} s | {large:.2f} s | {large / small:.1f} | {size:.0f} |", flush=True)
+            print(f"| {extension.upper()} | {small:.2f} s | {large:.2f} s | {large / small:.1f} | {size:.0f} |")
             passed &= size < MOST_BYTES and large <= MOST_SLOWDOWN * small
     sys.exit(0 if passed else 1)
 
