@@ -2,7 +2,7 @@
 #include "passes/passes.h"
 #include "shading/brdf.h"
 #include "shading/falloff.h"
-#include "shadows/lookup.h"
+#include "shadows/masking.h"
 
 void cull_lights(const Frame *frame, Tile *tile)
 {
@@ -38,24 +38,17 @@ static bool find_arrivals(const EyeLight *light, const Batch *batch, Lighting *l
     return any;
 }
 
-/* A light's shadows combine by the darkest, so that where they overlap they never double. */
 static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, uint32_t light,
                           Lighting *lighting)
 {
-    const ShadowPlan *plan = &frame->shadows;
-    if (plan->light_starts[light] == plan->light_starts[light + 1])
+    ShadowSite site = shadow_site(frame, tile);
+    vfloat passed[BATCH_VECTORS];
+    if (!mask_light(&site, batch, light, lighting->reached, passed))
         return;
-    vfloat darkest[BATCH_VECTORS] = {0}, shadowed[BATCH_VECTORS];
-    for (uint32_t i = plan->light_starts[light]; i < plan->light_starts[light + 1]; i++) {
-        const Shadow *shadow = &plan->shadows[i];
-        look_up_shadow(shadow, &tile->page_drawer, batch, lighting->reached, shadowed);
-        for (int v = 0; v < batch->vector_count; v++)
-            darkest[v] = v_max(shadowed[v] * shadow->alpha, darkest[v]);
-    }
     for (int v = 0; v < batch->vector_count; v++) {
-        lighting->reached[v] &= v_less(darkest[v], 0.99999f);
+        lighting->reached[v] &= v_greater(passed[v], NO_LIGHT);
         if (v_any(lighting->reached[v]))
-            lighting->arrivals[v].strength *= 1.0f - darkest[v];
+            lighting->arrivals[v].strength *= passed[v];
     }
 }
 

@@ -30,6 +30,8 @@ typedef struct Frame {
     const uint32_t *first_triangles; /* the instances' own, close together for searching */
     const EyeLight *lights;
     ShadowPlan shadows;
+    struct StaticMaps *static_maps; /* these two are kept from frame to frame */
+    struct TimeFade *time_fade;
 
     Rect region; /* of the whole picture, which `image` holds */
     Image image;

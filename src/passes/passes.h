@@ -4,6 +4,12 @@
 
 #include "passes/frame_state.h"
 #include "shading/surface.h"
+#include "shadows/on_batch.h"
+
+static inline ShadowSite shadow_site(const Frame *frame, Tile *tile)
+{
+    return (ShadowSite){&frame->shadows, tile->number, &tile->page_drawer};
+}
 
 /* ---- On a tile ---- */
 
@@ -34,6 +40,10 @@ void add_direct_light(const Frame *frame, Tile *tile, Batch *batch);
 
 #define add_sky_light VARIANT(add_sky_light)
 void add_sky_light(const Frame *frame, Batch *batch);
+
+/* After every light, and on opaque surfaces only. */
+#define apply_modulated_shadows VARIANT(apply_modulated_shadows)
+void apply_modulated_shadows(const Frame *frame, Tile *tile, Batch *batch);
 
 /* Gives points without a surface their colour. */
 #define add_background VARIANT(add_background)

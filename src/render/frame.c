@@ -15,6 +15,8 @@ static Frame frame_of(Renderer *renderer, const Pose *pose, ombra_view view)
     return (Frame){.context = renderer->context,
                    .arena = &renderer->frame_arena,
                    .pose = pose,
+                   .static_maps = &renderer->static_maps,
+                   .time_fade = &renderer->time_fade,
                    .view = view,
                    .sample_count = antialiased ? MAX_SAMPLES : 1,
                    .exposure = exposure.value,
@@ -37,6 +39,10 @@ bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc
     double start = clock_seconds(), since = start;
     memset(renderer->seconds, 0, sizeof renderer->seconds);
     arena_reset(&renderer->frame_arena);
+    if (renderer->revision != scene_revision(scene))
+        renderer_forget(renderer);
+    renderer->revision = scene_revision(scene);
+    renderer->time_fade.scene = scene;
 
     Pose pose;
     if (!scene_pose(scene, desc->time, &renderer->frame_arena, &pose))

@@ -12,8 +12,15 @@ Renderer *renderer_create(Context *context)
         return NULL;
     memset(renderer, 0, size);
     renderer->context = renderer->frame_arena.context = context;
+    renderer->static_maps.arena.context = renderer->time_fade.arena.context = context;
     renderer->tiles = (Tile **)(renderer + 1);
     return renderer;
+}
+
+void renderer_forget(Renderer *renderer)
+{
+    static_maps_forget(&renderer->static_maps);
+    time_fade_forget(&renderer->time_fade);
 }
 
 void renderer_destroy(Renderer *renderer)
@@ -28,6 +35,7 @@ void renderer_destroy(Renderer *renderer)
             memory_free(renderer->context, tile);
         }
     }
+    renderer_forget(renderer);
     arena_free(&renderer->frame_arena);
     memory_free(renderer->context, renderer);
 }

@@ -2,16 +2,26 @@
 #pragma once
 
 #include "passes/frame_state.h"
+#include "render/time_fade.h"
+#include "shadows/static_maps.h"
 
 typedef struct Renderer {
     Context *context;
     Arena frame_arena;
     Tile **tiles; /* one for each thread, made when it first needs it */
     double seconds[PASS_COUNT];
+
+    uint64_t revision; /* of the scene that the rest holds for */
+    StaticMaps static_maps;
+    TimeFade time_fade;
 } Renderer;
 
 Renderer *renderer_create(Context *context);
 void renderer_destroy(Renderer *renderer);
+
+/* Drops the results of earlier frames: when the scene has changed, or a failure may have left one unfinished.
+ */
+void renderer_forget(Renderer *renderer);
 
 /* Runs work(frame, tile) in parallel on each tile that touches `area`, with `patches` covering its part of
  * that. */

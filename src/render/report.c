@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "shadows/report.h"
+
 static const char *const pass_names[PASS_COUNT] = {
     [PASS_POSE] = "pose",
     [PASS_BINNING] = "binning",
@@ -43,7 +45,7 @@ bool write_report(const Renderer *renderer, const Frame *frame, double seconds, 
             passes[report->pass_count++] =
                 (ombra_pass_time){pass_names[pass], 1000 * renderer->seconds[pass]};
     write_matrices(&frame->camera, report);
-    return report_shadows(frame->arena, &frame->shadows, report);
+    return report_shadows(frame->arena, frame->pose, &frame->shadows, report);
 }
 
 void warn_if_nothing_in_view(const Frame *frame)

@@ -1,6 +1,8 @@
 #include "render/setup.h"
 
 #include "base/jobs.h"
+#include "render/time_fade.h"
+#include "shadows/place.h"
 
 enum { INSTANCES_PER_JOB = 1024 };
 
@@ -57,13 +59,27 @@ static bool list_opaque(Frame *frame, Buffer *unfilled)
     return buffer_append(unfilled, &(Bins *){&frame->opaque}, sizeof(Bins *));
 }
 
+/* On a surface that faces up, which sees five sixths of the way up a gradient. */
+static Float3 sky_illuminance(const Sky *sky)
+{
+    Vec3 sixths = vec3_step(to_vec3(sky->ground), to_vec3(sky->zenith), 5);
+    return to_float3(vec3_scale(sixths, sky->present ? PI * sky->intensity / 6 : 0));
+}
+
+static bool set_up_shadows(Frame *frame, Buffer *unfilled)
+{
+    const Pose *pose = frame->pose;
+    ShadowStage stage = {frame->arena, pose, &frame->camera, frame->lights, sky_illuminance(&pose->sky)};
+    return plan_shadows(&stage, &frame->shadows) && fade_in_time(frame->time_fade, pose, &frame->shadows) &&
+           place_shadows(&stage, frame->static_maps, &frame->shadows, unfilled);
+}
+
 bool set_up_frame(Frame *frame)
 {
     frame->lens = lens_of(&frame->camera);
     Buffer unfilled = {.context = frame->context};
     bool ok = place_instances(frame) && place_lights(frame) && list_opaque(frame, &unfilled) &&
-              (frame->view != OMBRA_VIEW_COLOR || plan_shadows(frame->arena, frame->pose, &frame->camera,
-                                                               frame->lights, &frame->shadows, &unfilled)) &&
+              (frame->view != OMBRA_VIEW_COLOR || set_up_shadows(frame, &unfilled)) &&
               bins_fill(frame->arena, unfilled.data, unfilled.size / sizeof(Bins *));
     buffer_free(&unfilled);
     return ok;

@@ -13,6 +13,7 @@ static void shade(const Frame *frame, Tile *tile, Batch *batch)
     if (batch->has_surfaces) {
         add_direct_light(frame, tile, batch);
         add_sky_light(frame, batch);
+        apply_modulated_shadows(frame, tile, batch);
     }
     add_background(frame, batch);
 }

@@ -1,11 +1,10 @@
 /* How much of a light a shadow lets through to the points of a batch. */
 #pragma once
 
-#include "shading/surface.h"
-#include "shadows/shadow.h"
+#include "shadows/on_batch.h"
 
 /* Sets shadowed[n] to 1 - s, the fraction that the filter finds in shadow, in the lanes of wanted[n], and to
  * 0 in the others. */
 #define look_up_shadow VARIANT(look_up_shadow)
-void look_up_shadow(const Shadow *shadow, PageDrawer *drawer, const Batch *batch, const vmask *wanted,
+void look_up_shadow(const Shadow *shadow, const ShadowSite *site, const Batch *batch, const vmask *wanted,
                     vfloat *shadowed);

@@ -71,7 +71,7 @@ static void add_cube(const Shadow *shadow, PageDrawer *drawer, const Batch *batc
     }
 }
 
-void look_up_shadow(const Shadow *shadow, PageDrawer *drawer, const Batch *batch, const vmask *wanted,
+void look_up_shadow(const Shadow *shadow, const ShadowSite *site, const Batch *batch, const vmask *wanted,
                     vfloat *shadowed)
 {
     vfloat weights[BATCH_VECTORS];
@@ -80,7 +80,7 @@ void look_up_shadow(const Shadow *shadow, PageDrawer *drawer, const Batch *batch
         shadowed[v] = v_splat(0.0f);
     }
     if (shadow->layout == LAYOUT_CUBE)
-        add_cube(shadow, drawer, batch, wanted, shadowed);
+        add_cube(shadow, site->drawer, batch, wanted, shadowed);
     else
-        add_cascades(shadow, drawer, batch, weights, shadowed);
+        add_cascades(shadow, site->drawer, batch, weights, shadowed);
 }

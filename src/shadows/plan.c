@@ -1,13 +1,33 @@
 #include "shadows/plan.h"
 
-#include "shadows/fit.h"
+#include "base/jobs.h"
+#include "shadows/light_environment.h"
 
-enum { FILTER_MARGIN = 4 };
+enum { MAX_SCENE_LISTS = 32 }; /* more than the ways in which lights can differ */
 
-typedef struct Casters {
-    uint32_t *indices;
-    uint32_t count;
-} Casters;
+/* The casters of a whole-scene map, which most lights share. */
+typedef struct SceneList {
+    ClassSet classes;
+    bool with_ground;
+    Casters casters;
+} SceneList;
+
+typedef struct LightPlan {
+    ClassSet classes[KIND_COUNT];
+    Casters whole_scene;
+    Buffer shadows;
+} LightPlan;
+
+typedef struct Planner {
+    const ShadowStage *stage;
+    CasterClasses classes;
+    Groups groups;
+    LightPlan *lights; /* and one more, for the light environments */
+    SceneList lists[MAX_SCENE_LISTS];
+    int list_count;
+} Planner;
+
+/* ---- Whole-scene casters ---- */
 
 /* A floor under everything else shadows nothing from a light above it. */
 static bool is_ground(const Pose *pose, const Instance *instance)
@@ -20,96 +40,149 @@ static bool shines_down_on_ground(const Pose *pose, const Light *light)
     return light->type == LIGHT_DIRECTIONAL ? light->direction.y < 0 : light->position.y > pose->bounds.low.y;
 }
 
-static bool list_casters(Arena *arena, const Pose *pose, bool with_ground, Casters *casters)
+static bool list_scene_casters(Planner *planner, ClassSet classes, bool with_ground, Casters *casters)
 {
-    *casters = (Casters){ARENA_RAW(arena, uint32_t, pose->instance_count), 0};
-    for (uint32_t i = 0; casters->indices && i < pose->instance_count; i++) {
-        const Instance *instance = &pose->instances[i];
-        if (pose->objects[instance->object].cast_shadows && instance->material->alpha_mode != ALPHA_BLEND &&
-            (with_ground || !is_ground(pose, instance)))
-            casters->indices[casters->count++] = i;
-    }
-    return casters->indices != NULL;
-}
-
-static MapViews whole_scene_views(const Pose *pose, const Light *light, Casters casters)
-{
-    MapSize size = {light->shadow_resolution, FILTER_MARGIN};
-    if (light->type != LIGHT_DIRECTIONAL)
-        return fit_local_light(light, pose->bounds, size);
-    Affine axes = sun_axes(light);
-    if (light->cascades == 1) {
-        Box scene = box_along_axes(&axes, pose->instances, NULL, pose->instance_count);
-        return (MapViews){.layout = LAYOUT_CASCADES, .count = 1, .views = {fit_box(&axes, scene, size)}};
-    }
-    Box box = box_along_axes(&axes, pose->instances, casters.indices, casters.count);
-    return fit_cascades(pose, &axes, box, light->cascades, size);
-}
-
-static bool add_maps(Arena *arena, const Pose *pose, const View *camera, const MapViews *views,
-                     Casters casters, Shadow *shadow, Buffer *unfilled)
-{
-    shadow->layout = views->layout;
-    shadow->map_count = views->count;
-    shadow->maps = ARENA_NEW(arena, PlacedMap, (size_t)views->count);
-    Affine turn = camera->to_world;
-    turn.origin = vec3_sub(turn.origin, views->views[0].to_world.origin);
-    shadow->from_light = to_matrix(turn);
-    turn.origin = (Vec3){0, 0, 0};
-    for (int i = 0; shadow->maps && i < views->count; i++) {
-        ShadowMap *map =
-            shadow_map_create(arena, &views->views[i], pose->instances, casters.indices, casters.count);
-        if (!map || !buffer_append(unfilled, &(Bins *){&map->bins}, sizeof(Bins *)))
-            return false;
-        map->bins.reach = shadow->light->type == LIGHT_DIRECTIONAL ? 0 : shadow->light->radius;
-        Affine to_map = view_to_eye(&views->views[i], camera->to_world.origin);
-        shadow->maps[i] = (PlacedMap){map, to_matrix(affine_compose(&to_map, &turn)), (float)views->ends[i]};
-    }
-    return shadow->maps != NULL;
-}
-
-bool plan_shadows(Arena *arena, const Pose *pose, const View *camera, const EyeLight *lights,
-                  ShadowPlan *plan, Buffer *unfilled)
-{
-    *plan = (ShadowPlan){.shadows = ARENA_NEW(arena, Shadow, pose->light_count),
-                         .light_starts = ARENA_NEW(arena, uint32_t, pose->light_count + 1)};
-    Casters all, above_ground;
-    if (!plan->shadows || !plan->light_starts || !list_casters(arena, pose, true, &all) ||
-        !list_casters(arena, pose, false, &above_ground))
-        return false;
-    for (uint32_t i = 0; i < pose->light_count; i++) {
-        const Light *light = &pose->lights[i];
-        Casters casters = shines_down_on_ground(pose, light) ? above_ground : all;
-        if (light->cast_shadows && light->shadow_amount > 0 && casters.count &&
-            !rect_is_empty(lights[i].on_screen)) {
-            Shadow *shadow = &plan->shadows[plan->shadow_count++];
-            *shadow = (Shadow){.light = light, .filter = pose->shadows.filter, .alpha = light->shadow_amount};
-            MapViews views = whole_scene_views(pose, light, casters);
-            if (!add_maps(arena, pose, camera, &views, casters, shadow, unfilled))
-                return false;
+    for (const SceneList *list = planner->lists; list < planner->lists + planner->list_count; list++) {
+        if (list->classes == classes && list->with_ground == with_ground) {
+            *casters = list->casters;
+            return true;
         }
-        plan->light_starts[i + 1] = plan->shadow_count;
+    }
+    const Pose *pose = planner->stage->pose;
+    uint32_t *indices = ARENA_RAW(planner->stage->arena, uint32_t, pose->instance_count), count = 0;
+    for (uint32_t i = 0; indices && i < pose->instance_count; i++)
+        if (is_among(&planner->classes, i, classes) && (with_ground || !is_ground(pose, &pose->instances[i])))
+            indices[count++] = i;
+    *casters = (Casters){indices, count};
+    planner->lists[planner->list_count++] = (SceneList){classes, with_ground, *casters};
+    return indices != NULL;
+}
+
+/* Also gathers the classes that need groups. */
+static bool sort_casters_by_light(Planner *planner, ClassSet *grouped)
+{
+    const Pose *pose = planner->stage->pose;
+    for (uint32_t i = 0; i < pose->light_count; i++) {
+        LightPlan *plan = &planner->lights[i];
+        sort_classes(pose, &planner->classes, &pose->lights[i], plan->classes);
+        for (int kind = KIND_PER_OBJECT; kind < KIND_COUNT; kind++)
+            *grouped |= plan->classes[kind];
+        planner->lights[pose->light_count].classes[KIND_LIGHT_ENVIRONMENT] |=
+            plan->classes[KIND_LIGHT_ENVIRONMENT];
+        if (plan->classes[KIND_WHOLE_SCENE] &&
+            !list_scene_casters(planner, plan->classes[KIND_WHOLE_SCENE],
+                                !shines_down_on_ground(pose, &pose->lights[i]), &plan->whole_scene))
+            return false;
     }
     return true;
 }
 
-bool report_shadows(Arena *arena, const ShadowPlan *plan, ombra_frame_report *report)
+/* ---- Per-object shadows ---- */
+
+/* The sine and cosine of a spot's outer angle. */
+typedef struct Cone {
+    double sine, cosine;
+} Cone;
+
+static bool light_reaches_sphere(const Light *light, Cone cone, Sphere sphere)
 {
-    static const char *const kinds[] = {"spot", "cascade", "cube"};
-    ombra_shadow_info *infos = ARENA_NEW(arena, ombra_shadow_info, plan->shadow_count);
-    for (uint32_t i = 0; infos && i < plan->shadow_count; i++) {
-        const Shadow *shadow = &plan->shadows[i];
-        infos[i] = (ombra_shadow_info){.light = shadow->light->name,
-                                       .kind = kinds[shadow->layout],
-                                       .resolution = shadow->light->shadow_resolution,
-                                       .requested_resolution = shadow->light->shadow_resolution,
-                                       .fade = 1,
-                                       .time_fade = 1,
-                                       .alpha = shadow->alpha};
-        for (int map = 0; map < shadow->map_count; map++)
-            infos[i].pages_drawn += shadow->maps[map].map->pages_drawn;
+    if (light->type == LIGHT_DIRECTIONAL)
+        return true;
+    Vec3 away = vec3_sub(sphere.centre, light->position);
+    double distance2 = vec3_dot(away, away), reach = light->radius + sphere.radius;
+    if (light->radius > 0 && distance2 > reach * reach)
+        return false;
+    if (light->type == LIGHT_POINT)
+        return true;
+    double along = vec3_dot(away, light->direction), across = sqrt(real_max(distance2 - along * along, 0));
+    return across * cone.cosine - along * cone.sine <= sphere.radius;
+}
+
+static bool add_group_shadow(const Planner *planner, LightPlan *plan, const EyeLight *light,
+                             const Group *group, ShadowKind kind)
+{
+    Shadow shadow = {kind, light, group, .alpha = (float)group->fade * light->source->shadow_amount,
+                     .time_fade = 1};
+    return choose_members(planner->stage->arena, group, &planner->classes, plan->classes[kind],
+                          &shadow.casters) &&
+           buffer_append(&plan->shadows, &shadow, sizeof shadow);
+}
+
+static void plan_light(const Planner *planner, LightPlan *plan, const EyeLight *light)
+{
+    Shadow whole_scene = {KIND_WHOLE_SCENE, light, NULL, plan->whole_scene, light->source->shadow_amount,
+                          .time_fade = 1};
+    if (plan->whole_scene.count && !buffer_append(&plan->shadows, &whole_scene, sizeof whole_scene))
+        return;
+    Cone cone = {sin_degrees(light->source->outer_angle), cos_degrees(light->source->outer_angle)};
+    for (ShadowKind kind = KIND_PER_OBJECT; kind <= KIND_MODULATED; kind++) {
+        for (uint32_t i = 0; i < planner->groups.count && plan->classes[kind]; i++) {
+            const Group *group = &planner->groups.all[i];
+            if (group->classes & plan->classes[kind] &&
+                light_reaches_sphere(light->source, cone, group->sphere) &&
+                !add_group_shadow(planner, plan, light, group, kind))
+                return;
+        }
     }
-    report->shadows = infos;
-    report->shadow_count = plan->shadow_count;
-    return infos != NULL;
+}
+
+static void plan_light_environments(const Planner *planner, LightPlan *plan)
+{
+    for (uint32_t i = 0; i < planner->groups.count; i++) {
+        const Group *group = &planner->groups.all[i];
+        if (!(group->classes & plan->classes[KIND_LIGHT_ENVIRONMENT]))
+            continue;
+        const EyeLight *light = light_environment(planner->stage, group->sphere.centre);
+        if (light && !add_group_shadow(planner, plan, light, group, KIND_LIGHT_ENVIRONMENT))
+            return;
+    }
+}
+
+static void plan_one(void *data, size_t index, int worker)
+{
+    (void)worker;
+    const Planner *planner = data;
+    const ShadowStage *stage = planner->stage;
+    LightPlan *plan = &planner->lights[index];
+    plan->shadows.context = stage->arena->context;
+    if (index == stage->pose->light_count)
+        plan_light_environments(planner, plan);
+    else if (!rect_is_empty(stage->lights[index].on_screen))
+        plan_light(planner, plan, &stage->lights[index]);
+}
+
+static bool join_lists(const Planner *planner, ShadowPlan *plan)
+{
+    uint32_t light_count = planner->stage->pose->light_count;
+    size_t size = 0;
+    for (uint32_t i = 0; i <= light_count; i++)
+        size += planner->lights[i].shadows.size;
+    plan->shadows = ARENA_RAW(planner->stage->arena, Shadow, size / sizeof(Shadow));
+    for (uint32_t i = 0; plan->shadows && i <= light_count; i++) {
+        const Buffer *list = &planner->lights[i].shadows;
+        plan->light_starts[i] = plan->shadow_count;
+        const Shadow *shadows = list->data;
+        for (size_t n = 0; n < list->size / sizeof *shadows; n++) {
+            plan->shadows[plan->shadow_count++] = shadows[n];
+            plan->has_modulated |= kind_modulates(shadows[n].kind);
+        }
+    }
+    return plan->shadows != NULL;
+}
+
+bool plan_shadows(const ShadowStage *stage, ShadowPlan *plan)
+{
+    Arena *arena = stage->arena;
+    size_t job_count = stage->pose->light_count + 1;
+    Planner planner = {stage, .lights = ARENA_NEW(arena, LightPlan, job_count)};
+    *plan = (ShadowPlan){.light_starts = ARENA_RAW(arena, uint32_t, job_count)};
+    ClassSet grouped = 0;
+    bool ok = planner.lights && plan->light_starts &&
+              classify_casters(arena, stage->pose, &planner.classes) &&
+              sort_casters_by_light(&planner, &grouped) &&
+              find_groups(arena, stage->pose, &planner.classes, grouped, &planner.groups) &&
+              parallel_for(arena->context, job_count, plan_one, &planner) && join_lists(&planner, plan);
+    for (size_t i = 0; planner.lights && i < job_count; i++)
+        buffer_free(&planner.lights[i].shadows);
+    return ok;
 }

@@ -1,18 +1,29 @@
-/* Which shadows a frame needs. */
+/* Which shadows a frame needs. plan_shadows() lists them, and place_shadows() gives them maps. */
 #pragma once
 
-#include "shading/light.h"
 #include "shadows/shadow.h"
+
+/* The frame, as its shadows need to know it. */
+typedef struct ShadowStage {
+    Arena *arena;
+    const Pose *pose;
+    const View *camera;
+    const EyeLight *lights;
+    Float3 sky_illuminance; /* on a surface that faces up */
+} ShadowStage;
 
 typedef struct ShadowPlan {
     Shadow *shadows;
     uint32_t shadow_count;
-    uint32_t *light_starts; /* light n has shadows[light_starts[n]] up to shadows[light_starts[n + 1]] */
+    /* Light n has shadows[light_starts[n]] up to shadows[light_starts[n + 1]]. Those of light environments
+     * follow the last light's. */
+    uint32_t *light_starts;
+    bool has_modulated;
+
+    /* The shadows that may fall on tile n are tile_entries[tile_starts[n]] up to [tile_starts[n + 1]], in the
+     * order above. */
+    uint32_t *tile_starts, *tile_entries;
 } ShadowPlan;
 
-/* Appends a `Bins *` to `unfilled` for each new map. */
-bool plan_shadows(Arena *arena, const Pose *pose, const View *camera, const EyeLight *lights,
-                  ShadowPlan *plan, Buffer *unfilled);
-
-/* An entry for each shadow, after the frame. */
-bool report_shadows(Arena *arena, const ShadowPlan *plan, ombra_frame_report *report);
+/* Lists a shadow for each light and whatever it reaches, with its casters and its alpha. */
+bool plan_shadows(const ShadowStage *stage, ShadowPlan *plan);

@@ -1,0 +1,27 @@
+#include "shadows/masking.h"
+
+#include "shadows/lookup.h"
+
+/* A light's opaque shadows combine by the darkest, so that where they overlap they never double. */
+bool mask_light(const ShadowSite *site, const Batch *batch, uint32_t light, const vmask *reached,
+                vfloat *passed)
+{
+    const uint32_t *starts = &site->plan->light_starts[light];
+    if (starts[0] == starts[1])
+        return false;
+    ShadowSearch search = search_shadows(site, batch, starts[0], starts[1]);
+    vmask lit[BATCH_VECTORS], inside[BATCH_VECTORS];
+    vfloat shadowed[BATCH_VECTORS];
+    bool any = false;
+    for (const Shadow *shadow; (shadow = next_shadow(&search, false));) {
+        if (shadow->kind == KIND_TRANSLUCENT || !points_in_shadow(shadow, batch, any ? lit : reached, inside))
+            continue;
+        look_up_shadow(shadow, site, batch, inside, shadowed);
+        for (int v = 0; v < batch->vector_count; v++) {
+            passed[v] = v_min(v_fma(shadowed[v], -shadow->alpha, 1.0f), any ? passed[v] : v_splat(1.0f));
+            lit[v] = reached[v] & v_greater(passed[v], NO_LIGHT);
+        }
+        any = true;
+    }
+    return any;
+}

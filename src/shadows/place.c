@@ -1,0 +1,123 @@
+#include "shadows/place.h"
+
+#include "base/jobs.h"
+#include "shading/shadow_fade.h"
+#include "shadows/views.h"
+
+static bool has_static_maps(const Shadow *shadow)
+{
+    return !shadow->group && shadow->light->source->mobility != MOBILITY_MOVABLE;
+}
+
+/* `ends` are those of cascades, if there are any. */
+static bool place_maps(const ShadowStage *stage, const MapSet *set, const double *ends, Shadow *shadow)
+{
+    shadow->maps = ARENA_RAW(stage->arena, PlacedMap, (size_t)set->count);
+    if (!shadow->maps)
+        return false;
+    shadow->filter = stage->pose->shadows.filter;
+    shadow->layout = set->layout;
+    shadow->map_count = set->count;
+    Affine turn = stage->camera->to_world;
+    turn.origin = vec3_sub(turn.origin, set->maps[0]->bins.view.to_world.origin);
+    shadow->from_light = to_matrix(turn);
+    turn.origin = (Vec3){0, 0, 0};
+    for (int i = 0; i < set->count; i++) {
+        const View *view = &set->maps[i]->bins.view;
+        Affine to_map = view_to_eye(view, stage->camera->to_world.origin);
+        shadow->maps[i] =
+            (PlacedMap){set->maps[i], to_matrix(affine_compose(&to_map, &turn)), ends ? (float)ends[i] : 0,
+                        (float)(shadow->group ? group_start(shadow->group, view) : view->near)};
+    }
+    return true;
+}
+
+static bool place_static_shadows(const ShadowStage *stage, StaticMaps *kept, ShadowPlan *plan)
+{
+    for (Shadow *shadow = plan->shadows; shadow < plan->shadows + plan->shadow_count; shadow++) {
+        if (!has_static_maps(shadow))
+            continue;
+        const MapSet *set = static_maps_of(kept, stage->pose, shadow);
+        if (!set || !place_maps(stage, set, NULL, shadow))
+            return false;
+        shadow->on_screen = shadow->light->on_screen;
+    }
+    return true;
+}
+
+typedef struct Placing {
+    const ShadowStage *stage;
+    Shadow *shadows;
+} Placing;
+
+static void place_new_shadow(void *data, size_t index, int worker)
+{
+    (void)worker;
+    const Placing *placing = data;
+    const ShadowStage *stage = placing->stage;
+    Shadow *shadow = &placing->shadows[index];
+    if (has_static_maps(shadow) || (shadow->group && shadow_strength(shadow) <= FAINTEST_SHADOW))
+        return;
+    MapViews views = (shadow->group ? group_views : whole_scene_views)(stage->pose, shadow);
+    shadow->on_screen = shadow->light->on_screen;
+    if (shadow->group && views.layout == LAYOUT_SINGLE) {
+        Rect reached = shadow_on_screen(stage, shadow->light->source, &views.views[0],
+                                        group_start(shadow->group, &views.views[0]));
+        shadow->on_screen = rect_intersection(shadow->on_screen, reached);
+    }
+    MapSet set;
+    if (!rect_is_empty(shadow->on_screen) && create_maps(stage->arena, stage->pose, shadow, &views, &set))
+        place_maps(stage, &set, views.ends, shadow);
+}
+
+static bool list_unfilled(const ShadowPlan *plan, Buffer *unfilled)
+{
+    for (const Shadow *shadow = plan->shadows; shadow < plan->shadows + plan->shadow_count; shadow++)
+        for (int i = 0; i < shadow->map_count && !has_static_maps(shadow); i++)
+            if (!buffer_append(unfilled, &(Bins *){&shadow->maps[i].map->bins}, sizeof(Bins *)))
+                return false;
+    return true;
+}
+
+/* Counts a shadow in each tile under it, or, with `entries`, takes one off each count and lists it there. */
+static void visit_tiles(const ShadowPlan *plan, uint32_t shadow, int columns, uint32_t *entries)
+{
+    Rect r = plan->shadows[shadow].on_screen;
+    for (int row = r.y0 / TILE_SIZE; row * TILE_SIZE < r.y1 && !rect_is_empty(r); row++) {
+        for (int column = r.x0 / TILE_SIZE; column * TILE_SIZE < r.x1; column++) {
+            uint32_t *count = &plan->tile_starts[row * columns + column];
+            if (entries)
+                entries[--*count] = shadow;
+            else
+                ++*count;
+        }
+    }
+}
+
+/* A counting sort, which keeps the shadows of a tile in their order. */
+static bool sort_into_tiles(const ShadowStage *stage, ShadowPlan *plan)
+{
+    size_t columns = groups_of(TILE_SIZE, (size_t)stage->camera->width), total = 0;
+    size_t tile_count = columns * groups_of(TILE_SIZE, (size_t)stage->camera->height);
+    plan->tile_starts = ARENA_NEW(stage->arena, uint32_t, tile_count + 1);
+    if (!plan->tile_starts)
+        return false;
+    for (uint32_t i = 0; i < plan->shadow_count; i++)
+        visit_tiles(plan, i, (int)columns, NULL);
+    for (size_t tile = 0; tile <= tile_count; tile++)
+        plan->tile_starts[tile] = (uint32_t)(total += plan->tile_starts[tile]);
+    if (total > UINT32_MAX)
+        return fail(stage->arena->context, "too many large shadows for an image of this size");
+    plan->tile_entries = ARENA_RAW(stage->arena, uint32_t, total);
+    for (uint32_t i = plan->shadow_count; plan->tile_entries && i-- > 0;)
+        visit_tiles(plan, i, (int)columns, plan->tile_entries);
+    return plan->tile_entries != NULL;
+}
+
+bool place_shadows(const ShadowStage *stage, StaticMaps *kept, ShadowPlan *plan, Buffer *unfilled)
+{
+    return place_static_shadows(stage, kept, plan) &&
+           parallel_for(stage->arena->context, plan->shadow_count, place_new_shadow,
+                        &(Placing){stage, plan->shadows}) &&
+           list_unfilled(plan, unfilled) && sort_into_tiles(stage, plan);
+}
