@@ -146,7 +146,9 @@ void outline_frame(const Outline *outline, const Orbit *orbit, const Vec3 *targe
     double bottom = outline_reach(outline, origin, vec3_sub(lean, up));
     double side = real_max(outline_reach(outline, origin, vec3_add(side_lean, right)),
                            outline_reach(outline, origin, vec3_sub(side_lean, right)));
-    double rise = target ? 0 : (top - bottom) / 2; /* evens the margins above and below */
+    /* A round model is centred where the outline's margins are even, and a long one at no rise: go halfway.
+     */
+    double rise = target ? 0 : (top - bottom) / 4;
     double size = vec3_length(box_half_size(outline->bounds));
     double half_height =
         real_max(real_max(real_max(top - rise, bottom + rise), side / orbit->aspect), size / 1000);
@@ -161,5 +163,6 @@ void outline_frame(const Outline *outline, const Orbit *orbit, const Vec3 *targe
         camera->fov = 2 * atan2_degrees(tan_degrees(camera->fov / 2), orbit->zoom);
     else
         distance /= orbit->zoom;
+    rise /= real_max(orbit->zoom, 1); /* close in on the middle */
     camera->to_world = (Affine){right, up, back, vec3_step(vec3_step(origin, up, rise), back, distance)};
 }
