@@ -213,7 +213,9 @@ static bool start_smoothing(Soup *soup, Smoother *smoother)
 {
     size_t size = soup_position_count(soup) * sizeof(uint32_t);
     smoother->latest = memory_allocate(soup->context, size);
-    if (!smoother->latest || !list_indices(soup, ATTRIBUTE_NORMAL))
+    if (!smoother->latest ||
+        !buffer_reserve(&smoother->sums, soup_position_count(soup) * sizeof(NormalSum)) ||
+        !list_indices(soup, ATTRIBUTE_NORMAL))
         return false;
     memset(smoother->latest, 0, size);
     uint32_t *indices = soup->attributes[ATTRIBUTE_NORMAL].indices.data;

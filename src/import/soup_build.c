@@ -96,6 +96,17 @@ static bool find_vertex(Builder *builder, uint32_t corner, uint32_t *index)
     return vertex != NULL;
 }
 
+static bool add_face(Builder *builder, uint32_t first, uint32_t size, uint32_t *indices)
+{
+    if (size > 3 &&
+        !polygon_triangulate(builder->soup->context, soup_polygon(builder->soup, first, size), indices))
+        return false;
+    for (uint32_t i = 0; i < 3 * (size - 2); i++)
+        if (!find_vertex(builder, first + (size > 3 ? indices[i] : i), &indices[i]))
+            return false;
+    return true;
+}
+
 /* Counts the mesh's triangles, and writes them too if it has room for them. */
 static bool add_triangles(Builder *builder, uint32_t material, Mesh *mesh)
 {
@@ -110,12 +121,8 @@ static bool add_triangles(Builder *builder, uint32_t material, Mesh *mesh)
             mesh->triangle_count += run.face_size - 2;
             if (!mesh->indices)
                 continue;
-            if (!polygon_triangulate(soup->context, soup_polygon(soup, first, run.face_size),
-                                     &mesh->indices[start]))
+            if (!add_face(builder, first, run.face_size, &mesh->indices[start]))
                 return false;
-            for (size_t k = start; k < 3 * (size_t)mesh->triangle_count; k++)
-                if (!find_vertex(builder, first + mesh->indices[k], &mesh->indices[k]))
-                    return false;
         }
     }
     return true;
@@ -194,7 +201,8 @@ static bool start_builder(Builder *builder, Arena *scratch, uint32_t material_co
     builder->first_runs = ARENA_RAW(scratch, uint32_t, material_count);
     builder->next_runs = ARENA_RAW(scratch, uint32_t, run_count);
     builder->latest = ARENA_NEW(scratch, uint32_t, soup_position_count(soup));
-    if (!builder->first_runs || !builder->next_runs || !builder->latest)
+    if (!builder->first_runs || !builder->next_runs || !builder->latest ||
+        !buffer_reserve(&builder->vertices, soup_position_count(soup) * sizeof(Vertex)))
         return false;
     memset(builder->first_runs, 0xff, material_count * sizeof(uint32_t));
     for (uint32_t i = run_count; i-- > 0;) {
