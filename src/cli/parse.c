@@ -155,8 +155,8 @@ static const Option *find_option(const Command *command, const char *word, const
     size_t length = strcspn(start, "=");
     snprintf(name, sizeof name, "%.*s", (int)length, start);
     for (const Option *option = OPTIONS; option->name; option++) {
-        if (!(option->group & command->groups) ||
-            (is_long ? strcmp(option->name, name) : option->letter - *name))
+        bool matches = is_long ? strcmp(option->name, name) == 0 : option->letter && option->letter == *name;
+        if (!matches || !(option->group & command->groups))
             continue;
         const char *rest = start + (is_long ? length : 1);
         *value = *rest ? rest + (*rest == '=') : NULL;

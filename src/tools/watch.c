@@ -1,5 +1,4 @@
 /* Watching by stat(), which works on every file system and survives editors that save by renaming. */
-#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -18,12 +17,17 @@ struct ombra_watch {
     bool stale; /* a file changed between the watch's creation and its first stamp */
 };
 
-/* FNV-1a. */
-static uint64_t mix_bytes(uint64_t hash, const void *bytes, size_t size)
+/* A step of FNV-1a. */
+static uint64_t mix_in(uint64_t hash, int64_t fact)
 {
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3u;
-    return hash;
+    return (hash ^ (uint64_t)fact) * 0x100000001b3u;
+}
+
+static uint64_t mix_in_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = mix_in(hash, *text);
+    return mix_in(hash, 0);
 }
 
 /* Not the folder's own time, which every output written there would change. */
@@ -36,7 +40,7 @@ static uint64_t stamp_folder(Context *context, const char *path)
     uint64_t stamp = 1;
     if (inputs_list(&arena, path, INPUT_SCENES | INPUT_MODELS, &names))
         for (size_t i = 0; i < names.count; i++)
-            stamp = mix_bytes(stamp, names.items[i], strlen(names.items[i]) + 1);
+            stamp = mix_in_text(stamp, names.items[i]);
     else
         context_finish(context, NULL); /* whoever reads the folder reports it */
     warning_log_end(&log);
@@ -65,8 +69,8 @@ static uint64_t stamp_file(Context *context, const char *path, double *changed)
     if (S_ISDIR(status.st_mode))
         return stamp_folder(context, path);
     *changed = seconds_of(status.st_ctim);
-    int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    return mix_bytes(1, facts, sizeof facts);
+    uint64_t stamp = mix_in(mix_in(1, (int64_t)status.st_ino), status.st_size);
+    return mix_in(mix_in(stamp, status.st_ctim.tv_sec), status.st_ctim.tv_nsec);
 }
 
 ombra_watch *ombra_watch_create(ombra_context *context, ombra_error *error)

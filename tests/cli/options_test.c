@@ -11,6 +11,7 @@ TEST(a_wrong_word_gets_the_nearest_right_one)
     RUN(2, "did you mean --transparent?", "ombra render a.json --transparant");
     RUN(2, "did you mean --size?", "ombra render a.json -size=4x4");
     RUN(2, "compare has no option --zoom", "ombra compare a b --zoom 2");
+    RUN(2, "has no option", "ombra render a.json -=");
     RUN(2, "too few arguments", "ombra compare a");
     RUN(2, "too many arguments", "ombra bench a b");
     CHECK_EQUAL(RUN(2, "Commands:", "ombra").out_size, 0);

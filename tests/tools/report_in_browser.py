@@ -109,9 +109,10 @@ def canvas_red(across: float, offset: int = 0, down: float = 0.5) -> str:
 
 
 def run_failing(ombra: Path, folder: Path, *arguments: str) -> Path:
-    run = subprocess.run([ombra, *arguments, "--report", f"{arguments[0]}.html"], cwd=folder, capture_output=True)
+    page = folder / f"{arguments[0]}.html"
+    run = subprocess.run([ombra, *arguments, "--report", page], cwd=folder, capture_output=True)
     assert run.returncode == 1, run
-    return folder / f"{arguments[0]}.html"
+    return page
 
 
 def test_viewer(browser: Browser, ombra: Path, folder: Path) -> None:
@@ -164,7 +165,8 @@ def test_expectations(browser: Browser, ombra: Path, folder: Path) -> None:
 def check_quiet_and_offline(events: list[dict[str, Any]]) -> None:
     urls = [event["params"]["request"]["url"] for event in events
             if event["method"] == "Network.requestWillBeSent"]
-    assert [url.rsplit("/")[-1] for url in urls if not url.startswith("data:")] == ["compare.html", "check.html"]
+    files = [url.rsplit("/")[-1] for url in urls if not url.startswith("data:")]
+    assert files == ["compare.html", "check.html"], files
     errors = [event for event in events if event["method"] == "Runtime.exceptionThrown"
               or event["params"].get("entry", {}).get("level") == "error"]
     assert not errors, errors
