@@ -15,8 +15,7 @@ static Casters find_casters(const Pose *pose)
             continue;
         casters.movable |= object->mobility == MOBILITY_MOVABLE;
         casters.inset |= object->inset_shadow;
-        casters.translucent |=
-            object->translucent_shadow && pose->instances[i].material->alpha_mode == ALPHA_BLEND;
+        casters.translucent |= object->translucent_shadow && material_is_layered(pose->instances[i].material);
         casters.light_environment |= object->light_environment;
     }
     return casters;

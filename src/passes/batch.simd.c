@@ -21,6 +21,7 @@ void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, 
 {
     int x0 = tile->rect.x0, y0 = tile->rect.y0;
     batch->vector_count = (count + LANES - 1) / LANES;
+    batch->has_lobes = false;
     for (int v = 0, i = 0; i < count; v++, i += LANES) {
         vmask live = vi_less(vi_lane_numbers(), count - i);
         vint index = vi_select(live, vi_load(pixel + i), 0), set = vi_select(live, vi_load(samples + i), 0);

@@ -1,4 +1,5 @@
 /* Directional, point and spot lights, with their shadows. */
+#include "passes/lobes.h"
 #include "passes/passes.h"
 #include "shading/brdf.h"
 #include "shading/falloff.h"
@@ -35,7 +36,7 @@ static bool find_arrivals(const EyeLight *light, const Batch *batch, Lighting *l
         lighting->reached[v] &= v_greater(arrival.strength * v3_dot(s->normal, arrival.to_light), 0.0f);
         any |= v_any(lighting->reached[v]);
     }
-    return any;
+    return batch->has_lobes ? reach_lobes(batch, lighting->arrivals, lighting->reached) : any;
 }
 
 static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, uint32_t light,
@@ -80,6 +81,8 @@ void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)
         if (!light_reaches_box(light, batch->low, batch->high) || !find_arrivals(light, batch, &lighting))
             continue;
         apply_shadows(frame, tile, batch, tile->lights[i], &lighting);
+        if (batch->has_lobes)
+            light_lobes(frame, light, lighting.arrivals, lighting.reached, batch);
         reflect_light(light, batch, &lighting, sums);
     }
     const float per_pi = (float)(1 / PI);

@@ -1,6 +1,7 @@
 /* What the passes share: the frame, which they only read, and the tile that they are working on. */
 #pragma once
 
+#include "passes/backdrop.h"
 #include "shading/placement.h"
 #include "shadows/plan.h"
 
@@ -11,6 +12,7 @@ typedef enum Pass {
     PASS_VISIBILITY,
     PASS_SHADOW_MAPS,
     PASS_SHADING,
+    PASS_LAYERS,
     PASS_RESOLVE,
     PASS_COUNT
 } Pass;
@@ -25,7 +27,8 @@ typedef struct Frame {
 
     View camera;
     Lens lens;
-    Bins opaque;
+    Bins opaque, layered;
+    Backdrop backdrop;
     const Placement *placements;     /* one for each instance */
     const uint32_t *first_triangles; /* the instances' own, close together for searching */
     const EyeLight *lights;
@@ -37,7 +40,8 @@ typedef struct Frame {
     Image image;
 } Frame;
 
-enum { MAX_POINTS = MAX_SAMPLES * TILE_PIXELS };
+/* A point for each sample, and as many again for the layers over them. */
+enum { MAX_POINTS = 2 * MAX_SAMPLES * TILE_PIXELS };
 
 /* A tile's points. Each pixel has one, at its own TILE_INDEX, for the surface at its first sample. Points for
  * the other surfaces in a pixel follow from TILE_PIXELS on, in the order of their samples. */
@@ -66,7 +70,7 @@ typedef struct Tile {
     uint16_t lights[OMBRA_MAX_LIGHTS]; /* those that reach it */
     int light_count;
     PageDrawer page_drawer;
-    Buffer scratch;
+    Buffer scratch, slabs, slab_table;
     double seconds[PASS_COUNT];
 } Tile;
 

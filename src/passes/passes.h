@@ -20,6 +20,11 @@ bool find_visible_points(const Frame *frame, Tile *tile);
 #define cull_lights VARIANT(cull_lights)
 void cull_lights(const Frame *frame, Tile *tile);
 
+/* Shades the blended surfaces and the glass with `shade`, and lays them over the tile's finished points. */
+typedef void ShadeLayers(const Frame *frame, Tile *tile, Batch *batch);
+#define blend_layers VARIANT(blend_layers)
+bool blend_layers(const Frame *frame, Tile *tile, ShadeLayers *shade);
+
 /* From the points to the image: exposure, the tone curve, the sum over each pixel, and sRGB. */
 #define resolve VARIANT(resolve)
 void resolve(const Frame *frame, Tile *tile);
@@ -35,6 +40,10 @@ void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, 
 #define find_surfaces VARIANT(find_surfaces)
 void find_surfaces(const Frame *frame, Batch *batch);
 
+/* The same for the points of layers. */
+#define find_layer_surfaces VARIANT(find_layer_surfaces)
+void find_layer_surfaces(const Frame *frame, Batch *batch);
+
 #define add_direct_light VARIANT(add_direct_light)
 void add_direct_light(const Frame *frame, Tile *tile, Batch *batch);
 
@@ -44,6 +53,9 @@ void add_sky_light(const Frame *frame, Batch *batch);
 /* After every light, and on opaque surfaces only. */
 #define apply_modulated_shadows VARIANT(apply_modulated_shadows)
 void apply_modulated_shadows(const Frame *frame, Tile *tile, Batch *batch);
+
+#define add_transmitted_light VARIANT(add_transmitted_light)
+void add_transmitted_light(const Frame *frame, Batch *batch);
 
 /* Gives points without a surface their colour. */
 #define add_background VARIANT(add_background)

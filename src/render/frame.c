@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "render/glass.h"
 #include "render/report.h"
 #include "render/setup.h"
 #include "render/target.h"
@@ -24,13 +25,18 @@ static Frame frame_of(Renderer *renderer, const Pose *pose, ombra_view view)
                    .camera = view_of_camera(pose, pose->output.height)};
 }
 
+static bool draw_region(Renderer *renderer, Frame *frame)
+{
+    return for_each_tile(renderer, frame, frame->region, PICK_VARIANT(frame->context->desc.isa, render_tile));
+}
+
 static bool draw(Renderer *renderer, Frame *frame)
 {
     double since = clock_seconds();
     if (!set_up_frame(frame))
         return false;
     renderer_charge(renderer, PASS_BINNING, &since);
-    return for_each_tile(renderer, frame, frame->region, PICK_VARIANT(frame->context->desc.isa, render_tile));
+    return draw_behind_glass(renderer, frame, draw_region) && draw_region(renderer, frame);
 }
 
 bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc *desc, Image *image,

@@ -10,6 +10,7 @@ static const char *const pass_names[PASS_COUNT] = {
     [PASS_VISIBILITY] = "visibility",
     [PASS_SHADOW_MAPS] = "shadow_maps",
     [PASS_SHADING] = "shading",
+    [PASS_LAYERS] = "layers",
     [PASS_RESOLVE] = "resolve",
 };
 
@@ -48,12 +49,17 @@ bool write_report(const Renderer *renderer, const Frame *frame, double seconds, 
     return report_shadows(frame->arena, frame->pose, &frame->shadows, report);
 }
 
+static bool is_empty(const Bins *bins)
+{
+    for (int slice = 0; slice < bins->slice_count; slice++)
+        if (bins->slices[slice].starts)
+            return false;
+    return true;
+}
+
 void warn_if_nothing_in_view(const Frame *frame)
 {
-    for (int slice = 0; slice < frame->opaque.slice_count; slice++)
-        if (frame->opaque.slices[slice].starts)
-            return;
-    if (frame->pose->instance_count)
+    if (frame->pose->instance_count && is_empty(&frame->opaque) && is_empty(&frame->layered))
         warn(frame->context, "nothing is in view: check camera.position and camera.target, or leave both out "
                              "to frame the scene");
 }

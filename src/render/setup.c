@@ -1,6 +1,7 @@
 #include "render/setup.h"
 
 #include "base/jobs.h"
+#include "passes/layer_stacks.h"
 #include "render/time_fade.h"
 #include "shadows/place.h"
 
@@ -46,17 +47,20 @@ static bool place_lights(Frame *frame)
     return lights != NULL;
 }
 
-static bool list_opaque(Frame *frame, Buffer *unfilled)
+/* Only the colour view sees through anything. */
+static bool list_drawn(Frame *frame, bool layered, Buffer *unfilled)
 {
     const Pose *pose = frame->pose;
     uint32_t *drawn = ARENA_RAW(frame->arena, uint32_t, pose->instance_count), count = 0;
     if (!drawn)
         return false;
     for (uint32_t i = 0; i < pose->instance_count; i++)
-        drawn[count++] = i;
-    frame->opaque =
-        (Bins){frame->camera, pose->instances, drawn, count, SIDES_OF_MATERIAL, .tile_size = TILE_SIZE};
-    return buffer_append(unfilled, &(Bins *){&frame->opaque}, sizeof(Bins *));
+        if ((frame->view == OMBRA_VIEW_COLOR && material_is_layered(pose->instances[i].material)) == layered)
+            drawn[count++] = i;
+    Bins *bins = layered ? &frame->layered : &frame->opaque;
+    *bins = (Bins){frame->camera, pose->instances,   drawn,
+                   count,         SIDES_OF_MATERIAL, .tile_size = layered ? STACK_SIZE : TILE_SIZE};
+    return buffer_append(unfilled, &bins, sizeof(Bins *));
 }
 
 /* On a surface that faces up, which sees five sixths of the way up a gradient. */
@@ -78,7 +82,8 @@ bool set_up_frame(Frame *frame)
 {
     frame->lens = lens_of(&frame->camera);
     Buffer unfilled = {.context = frame->context};
-    bool ok = place_instances(frame) && place_lights(frame) && list_opaque(frame, &unfilled) &&
+    bool ok = place_instances(frame) && place_lights(frame) && list_drawn(frame, false, &unfilled) &&
+              list_drawn(frame, true, &unfilled) &&
               (frame->view != OMBRA_VIEW_COLOR || set_up_shadows(frame, &unfilled)) &&
               bins_fill(frame->arena, unfilled.data, unfilled.size / sizeof(Bins *));
     buffer_free(&unfilled);

@@ -31,6 +31,14 @@ static void shade_points(const Frame *frame, Tile *tile)
     }
 }
 
+static void shade_layers(const Frame *frame, Tile *tile, Batch *batch)
+{
+    find_layer_surfaces(frame, batch);
+    add_direct_light(frame, tile, batch);
+    add_sky_light(frame, batch);
+    add_transmitted_light(frame, batch);
+}
+
 /* Charges the time since `*since` to a pass, less what went on drawing shadow maps meanwhile. */
 static void charge(Tile *tile, Pass pass, double *since)
 {
@@ -50,6 +58,11 @@ void VARIANT(render_tile)(const Frame *frame, Tile *tile)
     cull_lights(frame, tile);
     shade_points(frame, tile);
     charge(tile, PASS_SHADING, &since);
+    if (frame->layered.drawn_count) {
+        if (!blend_layers(frame, tile, shade_layers))
+            return;
+        charge(tile, PASS_LAYERS, &since);
+    }
     resolve(frame, tile);
     charge(tile, PASS_RESOLVE, &since);
 }

@@ -30,7 +30,7 @@ static bool set_up_query(Arena *arena, Query *query)
     query->occluders = (Bins){view, pose->instances, occluders, 0, SIDES_OF_MATERIAL, .tile_size = TILE_SIZE};
     query->watched = (Bins){view, pose->instances, watched, 0, SIDES_OF_MATERIAL, .tile_size = TILE_SIZE};
     for (uint32_t i = 0; i < pose->instance_count; i++) {
-        if (pose->instances[i].material->alpha_mode != ALPHA_BLEND)
+        if (!material_is_layered(pose->instances[i].material))
             occluders[query->occluders.drawn_count++] = i;
         if (moves[leader_of(pose, &pose->instances[i])])
             watched[query->watched.drawn_count++] = i;

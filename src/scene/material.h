@@ -61,6 +61,17 @@ typedef struct Material {
     Map maps[MAP_COUNT];
 } Material;
 
+static inline bool material_is_glass(const Material *material)
+{
+    return material->transmission > 0 && !material->unlit && !material->shadow_catcher;
+}
+
+/* What lies behind it shows, so it is drawn as a layer over the opaque surfaces. */
+static inline bool material_is_layered(const Material *material)
+{
+    return (material->alpha_mode == ALPHA_BLEND && !material->shadow_catcher) || material_is_glass(material);
+}
+
 /* A scene file's defaults: grey, a dielectric, no maps. */
 static inline Material material_default(void)
 {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "raster/tile.h"
-#include "simd/float3.h"
+#include "shading/lobes.h"
 
 /* A vector of points. */
 typedef struct Surface {
@@ -31,7 +31,10 @@ typedef enum Trait {
     TRAIT_LIT = 2,
     TRAIT_MOVABLE = 4,
     TRAIT_SKIN = 8,
-    TRAIT_SHADOW_CATCHER = 16
+    TRAIT_SHADOW_CATCHER = 16,
+    TRAIT_COAT = 256,
+    TRAIT_SHEEN = 512,
+    TRAIT_GLASS = 1024
 } Trait;
 
 LANE_FUNCTION vmask has_trait(const Surface *s, Trait trait)
@@ -57,6 +60,11 @@ typedef struct Batch {
     vint samples[BATCH_VECTORS]; /* a bit for each of its pixel's samples that a point stands for */
     Surface surfaces[BATCH_VECTORS];
     SceneColor scene[BATCH_VECTORS];
+
+    bool has_lobes; /* without it, what follows is never touched */
+    Coat coats[BATCH_VECTORS];
+    Sheen sheens[BATCH_VECTORS];
+    Glass glass[BATCH_VECTORS];
 } Batch;
 
 /* Rec. 709. */

@@ -6,7 +6,7 @@ static uint8_t class_of(const Pose *pose, const Instance *instance)
     const Object *object = &pose->objects[instance->object], *leader = &pose->objects[object->group];
     if (!object->cast_shadows)
         return NO_CASTER;
-    if (instance->material->alpha_mode == ALPHA_BLEND)
+    if (material_is_layered(instance->material))
         return object->translucent_shadow ? CASTER_BLENDED : NO_CASTER;
     return (uint8_t)((object->mobility == MOBILITY_MOVABLE ? CASTER_MOVABLE : 0) |
                      (object->inset_shadow || leader->inset_shadow ? CASTER_INSET : 0) |

@@ -1,0 +1,59 @@
+/* Laying surfaces under one another, from the nearest to the farthest, at each sample of a patch.
+ *
+ * Lit surfaces mix before the tone curve, and unlit ones and a background colour bypass it. So a sample keeps
+ * two sums, each of a colour and its weight, and shows weight x tone_curve(colour / weight) + the other
+ * colour.
+ */
+#pragma once
+
+#include "passes/frame_state.h"
+#include "shading/surface.h"
+
+typedef enum Share {
+    SHARE_LIT = 0, /* red, green, blue and the weight; the colour is premultiplied */
+    SHARE_AS_IS = 4,
+    SHARE_SUMS = 8,
+    SHARE_OPACITY = SHARE_SUMS, /* how much of what lies behind is hidden */
+    SHARE_COUNT
+} Share;
+
+typedef struct SampleSums {
+    vfloat sums[SHARE_SUMS];
+    vfloat clear; /* the product of 1 - opacity so far */
+    vint alike;   /* the samples that have met the same points as this one */
+} SampleSums;
+
+typedef struct Composite {
+    int sample_count;
+    SampleSums samples[BATCH_VECTORS][MAX_SAMPLES];
+} Composite;
+
+enum { EVERY_SAMPLE = (1 << MAX_SAMPLES) - 1 };
+
+#define begin_composite VARIANT(begin_composite)
+void begin_composite(Composite *composite, int sample_count);
+
+/* What a vector of shaded points adds to the samples that they cover. */
+#define shares_of_layer VARIANT(shares_of_layer)
+void shares_of_layer(const Frame *frame, const Batch *batch, int vector, vfloat shares[SHARE_COUNT]);
+
+/* Lays points, one for each pixel of a vector of the patch, under what is there. */
+LANE_FUNCTION void lay_under(Composite *composite, int vector, vint covered, const vfloat shares[SHARE_COUNT])
+{
+    for (int sample = 0; sample < composite->sample_count; sample++) {
+        vmask here = vi_greater(covered & 1 << sample, 0);
+        SampleSums *s = &composite->samples[vector][sample];
+        vfloat seen = v_select(here, s->clear, 0.0f);
+        UNROLLED
+        for (int n = 0; n < SHARE_SUMS; n++)
+            s->sums[n] = v_fma(seen, shares[n], s->sums[n]);
+        vfloat clear = v_fma(seen, -shares[SHARE_OPACITY], s->clear);
+        s->clear = v_select(v_greater(clear, 0x1p-40f), clear, 0.0f); /* keeps denormals out */
+        s->alike &= vi_select(here, covered, ~covered);
+    }
+}
+
+/* Lays the points of the patch that starts at `first` under all the rest, and replaces them with the result.
+ * Its extra points are among `extras`. */
+#define finish_composite VARIANT(finish_composite)
+void finish_composite(Composite *composite, Points *points, int first, PointRun extras);

@@ -1,0 +1,40 @@
+/* Every blended fragment of a square of the image, sorted at each sample: an A-buffer (Carpenter 1984) laid
+ * out so that whole vectors go in and are sorted at once. */
+#pragma once
+
+#include "raster/rasterize.h"
+
+/* Squares are smaller than tiles, to keep deep stacks within the cache. */
+enum { STACK_SIZE = 64, STACK_BLOCKS = STACK_SIZE * STACK_SIZE / BLOCK_PIXELS };
+enum { BLOCK_SAMPLES = MAX_SAMPLES * BLOCK_PIXELS };
+
+/* One fragment, or NO_SURFACE, for each sample of a block: at sample x BLOCK_PIXELS + pixel. */
+typedef struct Slab {
+    int32_t depth[BLOCK_SAMPLES], id[BLOCK_SAMPLES];
+} Slab;
+
+typedef struct LayerStacks {
+    Buffer *slabs;
+    Buffer *table; /* for each layer, the number of each block's slab */
+    int sample_count;
+    bool failed;
+    int heights[STACK_BLOCKS];                   /* a block's slabs */
+    int32_t counts[STACK_BLOCKS][BLOCK_SAMPLES]; /* a sample's fragments, once its block has a slab */
+} LayerStacks;
+
+/* The block of a TILE_INDEX that counts from the square's corner. A patch's blocks are consecutive. */
+static inline int stack_block(int index)
+{
+    return (index >> 4 & 63) | (index >> 5 & 192);
+}
+
+static inline Slab *stack_slab(const LayerStacks *stacks, int block, int layer)
+{
+    const uint32_t *table = stacks->table->data;
+    return (Slab *)stacks->slabs->data + table[(size_t)layer * STACK_BLOCKS + (size_t)block];
+}
+
+/* Stacks the fragments of one of the squares of `bins` that are nearer than `depth`, nearest first. Of two
+ * equal depths the lower triangle number is the nearer. Needs the stacks' buffers and sample count. */
+#define stack_layers VARIANT(stack_layers)
+bool stack_layers(LayerStacks *stacks, const Bins *bins, int square, int32_t *depth, Buffer *scratch);
