@@ -3,14 +3,16 @@
 #include "shading/brdf.h"
 #include "shading/maps.h"
 
-/* The lanes of one vector that lie on one instance. Most vectors have one such part. */
+/* The part of a batch that lies on one instance: most batches have one or two. It is worked on in short
+ * loops, each with one material, so that the processor overlaps many vectors and their cache misses. */
 typedef struct Part {
-    Hit hit;
-    vmask lanes;
-    int vector;
-    uint32_t instance;
-    bool first; /* of its vector */
+    Hits hits;
+    int vector[BATCH_VECTORS]; /* of the batch, for each hit */
+    vmask lanes[BATCH_VECTORS];
 } Part;
+
+#define SET_WHERE(lanes, field, value) ((field) = v_select(lanes, value, field))
+#define SET3_WHERE(lanes, field, value) ((field) = v3_select(lanes, value, field))
 
 static uint32_t instance_of(const Frame *frame, uint32_t triangle)
 {
@@ -20,9 +22,9 @@ static uint32_t instance_of(const Frame *frame, uint32_t triangle)
     return (uint32_t)(at - frame->first_triangles);
 }
 
-LANE_FUNCTION vfloat3 turn_over(vfloat3 v, vfloat sign)
+LANE_FUNCTION vfloat3 turn_over_backs(vfloat3 v, vint id)
 {
-    return (vfloat3){v_flip_sign(v.x, sign), v_flip_sign(v.y, sign), v_flip_sign(v.z, sign)};
+    return v3_flip_sign(v, (vfloat)((vuint)id << 31));
 }
 
 /* 0 on a triangle's edges, rising to 1 a pixel away. */
@@ -37,49 +39,117 @@ static vfloat off_the_edges(const Hit *hit)
     return v_saturate(pixels);
 }
 
-LANE_FUNCTION void find_normals(MapReader *reader, const Placement *placement, vint id, Surface *s)
+/* Takes the instance's lanes out of `left`. Vectors within one triangle come first, so that branches on that
+ * are easy to predict. */
+static void gather_part(const Batch *batch, vmask *left, Part *part)
 {
-    const Hit *hit = reader->hit;
-    const Mesh *mesh = reader->instance->mesh;
-    vfloat back = (vfloat)((vuint)id << 31);
-    s->face_normal = v3_normalize(hit->face_normal);
-    vfloat3 front;
-    if (mesh->normals) {
-        Attribute normals = attribute_of(mesh->normals, 3, &hit->corners);
-        front = v3_normalize(v3_transform_vector(&placement->normal_to_eye, interpolate3(hit, &normals)));
-    } else {
-        front = turn_over(s->face_normal, back);
+    const Instance *instance = part->hits.instance;
+    int32_t start = (int32_t)instance->first_triangle, end = start + (int32_t)instance->mesh->triangle_count;
+    vmask lanes[BATCH_VECTORS];
+    vint triangles[BATCH_VECTORS];
+    uint64_t present = 0, alike = 0;
+    for (int v = 0; v < batch->vector_count; v++) {
+        vint triangle = ID_TRIANGLE(batch->id[v]);
+        lanes[v] = vi_greater(triangle, start - 1) & vi_less(triangle, end);
+        left[v] &= v_not(lanes[v]);
+        /* The other lanes follow the first, so that whatever they read exists. */
+        int32_t leader = ID_TRIANGLE(batch->id[v][__builtin_ctz(v_bits(lanes[v]) | 1u << (LANES - 1))]);
+        triangles[v] = vi_select(lanes[v], triangle, leader) - start;
+        present |= (uint64_t)v_any(lanes[v]) << v;
+        alike |= (uint64_t)!v_any(lanes[v] & v_not(vi_equal(triangle, leader))) << v;
     }
-    s->normal = turn_over(
-        has_map(reader, MAP_NORMAL) ? mapped_normal(reader, MAP_NORMAL, placement, &front) : front, back);
+    int count = 0;
+    UNROLLED
+    for (int mixed = 0; mixed < 2; mixed++) {
+        for (uint64_t todo = present & (mixed ? ~alike : alike); todo; todo &= todo - 1, count++) {
+            int v = part->vector[count] = __builtin_ctzll(todo);
+            part->lanes[count] = lanes[v];
+            part->hits.hit[count].corners = corners_at(instance->mesh, triangles[v], !mixed);
+        }
+    }
+    part->hits.count = count;
 }
 
-LANE_FUNCTION void find_reflectance(MapReader *reader, Surface *s)
+static void find_positions(Lens lens, Part *part, Batch *batch)
 {
-    const Material *material = reader->instance->material;
-    vfloat metallic = v_splat(material->metallic), roughness = v_splat(material->roughness);
-    if (has_map(reader, MAP_METALLIC_ROUGHNESS)) {
-        vfloat3 texel = read_map(reader, MAP_METALLIC_ROUGHNESS).rgb;
-        metallic *= texel.z;
-        roughness *= texel.y;
+    const Mesh *mesh = part->hits.instance->mesh;
+    Matrix to_eye = part->hits.placement->to_eye;
+    for (int i = 0; i < part->hits.count; i++) {
+        int v = part->vector[i];
+        FacePoint point = meet_triangle(&part->hits.hit[i], mesh, &to_eye, lens,
+                                        ray_through(lens, batch->x[v], batch->y[v]));
+        SET3_WHERE(part->lanes[i], batch->surfaces[v].position, point.position);
+        SET3_WHERE(part->lanes[i], batch->surfaces[v].face_normal, point.normal);
     }
-    if (has_map(reader, MAP_GLOSSINESS))
-        roughness = v_mix(1.0f, roughness, read_map(reader, MAP_GLOSSINESS).alpha);
-    s->roughness = v_max(roughness, MIN_ROUGHNESS);
+}
 
-    /* Skin is lit as if it were white, and gets its colour after scattering. */
-    vfloat3 color = material->subsurface.enabled ? v3_grey(v_splat(1.0f)) : s->base_color;
-    float head_on = (material->ior - 1) / (material->ior + 1);
-    vfloat weight =
-        mapped_factor(reader, MAP_SPECULAR, material->maps[MAP_SPECULAR].channel, material->specular);
-    vfloat3 f0 =
-        v3_scale(mapped_color(reader, MAP_SPECULAR_COLOR, material->specular_color), head_on * head_on);
-    f0 = v3_scale(v3_min(f0, v3_grey(v_splat(1.0f))), weight);
-    s->dielectric_f0 = v3_largest(f0);
-    s->dielectric_f90 = weight;
-    s->f0 = v3_mix(f0, color, metallic);
-    s->f90 = v_mix(weight, 1.0f, metallic);
-    s->diffuse_color = v3_scale(color, 1.0f - metallic);
+/* The normals are left at any length, for finish_surfaces(). */
+static void find_normals(Part *part, Batch *batch)
+{
+    Hits *hits = &part->hits;
+    const Mesh *mesh = hits->instance->mesh;
+    Matrix to_eye = hits->placement->normal_to_eye;
+    vfloat3 fronts[BATCH_VECTORS];
+    for (int i = 0; i < hits->count && mesh->normals; i++) {
+        Attribute normals = attribute_of(mesh->normals, 3, &hits->hit[i].corners);
+        fronts[i] = v3_transform_vector(&to_eye, interpolate3(&hits->hit[i], &normals));
+    }
+    for (int i = 0; i < hits->count && !mesh->normals; i++)
+        fronts[i] = turn_over_backs(batch->surfaces[part->vector[i]].face_normal, batch->id[part->vector[i]]);
+    if (has_map(hits, MAP_NORMAL))
+        bend_normals(hits, MAP_NORMAL, fronts);
+    for (int i = 0; i < hits->count; i++) {
+        int v = part->vector[i];
+        SET3_WHERE(part->lanes[i], batch->surfaces[v].normal, turn_over_backs(fronts[i], batch->id[v]));
+    }
+}
+
+static void find_base_color(Part *part, Batch *batch)
+{
+    Hits *hits = &part->hits;
+    const Material *material = hits->instance->material;
+    Texel base[BATCH_VECTORS];
+    read_base_color(hits, base);
+    for (int i = 0; i < hits->count && material->edges; i++)
+        base[i].rgb = v3_scale(base[i].rgb, v_mix(0.05f, 1.0f, off_the_edges(&hits->hit[i])));
+    bool blended = material->alpha_mode == ALPHA_BLEND;
+    for (int i = 0; i < hits->count; i++) {
+        Surface *s = &batch->surfaces[part->vector[i]];
+        SET3_WHERE(part->lanes[i], s->base_color, base[i].rgb);
+        SET_WHERE(part->lanes[i], s->opacity, blended ? v_saturate(base[i].alpha) : v_splat(1.0f));
+    }
+}
+
+static void find_reflectance(Part *part, Batch *batch)
+{
+    Hits *hits = &part->hits;
+    const Material *m = hits->instance->material;
+    Texel room[4][BATCH_VECTORS];
+    Texels metal_rough = read_map(hits, MAP_METALLIC_ROUGHNESS, room[0]),
+           gloss = read_map(hits, MAP_GLOSSINESS, room[1]);
+    Texels specular = read_map(hits, MAP_SPECULAR, room[2]),
+           tint = read_map(hits, MAP_SPECULAR_COLOR, room[3]);
+    float head_on = (m->ior - 1) / (m->ior + 1);
+    vfloat3 plain_f0 = v3_scale(v3_splat(m->specular_color), head_on * head_on),
+            white = v3_grey(v_splat(1.0f));
+    for (int i = 0; i < hits->count; i++) {
+        Surface *s = &batch->surfaces[part->vector[i]];
+        vmask lanes = part->lanes[i];
+        vfloat metallic = m->metallic * texel_at(metal_rough, i)->rgb.z,
+               roughness = m->roughness * texel_at(metal_rough, i)->rgb.y;
+        if (gloss.step)
+            roughness = v_mix(1.0f, roughness, texel_at(gloss, i)->alpha);
+        vfloat weight = m->specular * channel_of(texel_at(specular, i), m->maps[MAP_SPECULAR].channel);
+        vfloat3 f0 = v3_scale(v3_min(v3_mul(plain_f0, texel_at(tint, i)->rgb), white), weight);
+        /* Skin is lit as if it were white, and gets its colour after scattering. */
+        vfloat3 color = m->subsurface.enabled && !m->unlit ? white : s->base_color;
+        SET_WHERE(lanes, s->roughness, v_max(roughness, MIN_ROUGHNESS));
+        SET_WHERE(lanes, s->dielectric_f0, v3_largest(f0));
+        SET_WHERE(lanes, s->dielectric_f90, weight);
+        SET3_WHERE(lanes, s->f0, v3_mix(f0, color, metallic));
+        SET_WHERE(lanes, s->f90, v_mix(weight, 1.0f, metallic));
+        SET3_WHERE(lanes, s->diffuse_color, v3_scale(color, 1.0f - metallic));
+    }
 }
 
 static int traits_of(const Frame *frame, const Instance *instance)
@@ -91,71 +161,41 @@ static int traits_of(const Frame *frame, const Instance *instance)
            (material->shadow_catcher ? TRAIT_SHADOW_CATCHER : 0);
 }
 
-LANE_FUNCTION void describe_surface(const Frame *frame, const Batch *batch, const Part *part, Surface *s)
+static void find_the_rest(const Frame *frame, Part *part, Batch *batch)
 {
-    const Instance *instance = &frame->pose->instances[part->instance];
-    const Material *material = instance->material;
-    MapReader reader;
-    begin_reading(&reader, instance, &part->hit);
-    s->position = part->hit.position;
-    s->view = v3_normalize(
-        v3_scale(ray_through(frame->lens, batch->x[part->vector], batch->y[part->vector]).direction, -1.0f));
-    s->instance = vi_splat((int32_t)part->instance);
-    s->traits = vi_select(part->lanes, traits_of(frame, instance), 0);
-
-    Texel base = base_color_and_opacity(&reader);
-    s->base_color =
-        material->edges ? v3_scale(base.rgb, v_mix(0.05f, 1.0f, off_the_edges(&part->hit))) : base.rgb;
-    s->opacity = material->alpha_mode == ALPHA_BLEND ? v_saturate(base.alpha) : v_splat(1.0f);
-    find_normals(&reader, &frame->placements[part->instance], batch->id[part->vector], s);
-    find_reflectance(&reader, s);
-    s->occlusion =
-        v_mix(1.0f, mapped_factor(&reader, MAP_OCCLUSION, 0, 1), material->maps[MAP_OCCLUSION].strength);
-    s->emissive = mapped_color(&reader, MAP_EMISSIVE, material->emissive);
-}
-
-/* A Surface is nothing but vectors. */
-static void merge_surfaces(Surface *into, const Surface *from, vmask lanes)
-{
-    UNROLLED
-    for (size_t at = 0; at < sizeof(Surface); at += sizeof(vint)) {
-        vint a, b;
-        memcpy(&a, (const char *)from + at, sizeof a);
-        memcpy(&b, (char *)into + at, sizeof b);
-        b = vi_select(lanes, a, b);
-        memcpy((char *)into + at, &b, sizeof b);
+    Hits *hits = &part->hits;
+    const Material *m = hits->instance->material;
+    Texel room[2][BATCH_VECTORS];
+    Texels occlusion = read_map(hits, MAP_OCCLUSION, room[0]),
+           emissive = read_map(hits, MAP_EMISSIVE, room[1]);
+    int traits = traits_of(frame, hits->instance), instance = (int)(hits->instance - frame->pose->instances);
+    for (int i = 0; i < hits->count; i++) {
+        Surface *s = &batch->surfaces[part->vector[i]];
+        vmask lanes = part->lanes[i];
+        SET_WHERE(lanes, s->occlusion,
+                  v_mix(1.0f, texel_at(occlusion, i)->rgb.x, m->maps[MAP_OCCLUSION].strength));
+        SET3_WHERE(lanes, s->emissive, v3_mul(v3_splat(m->emissive), texel_at(emissive, i)->rgb));
+        s->traits = vi_select(lanes, traits, s->traits);
+        s->instance = vi_select(lanes, instance, s->instance);
     }
 }
 
-/* Each step runs over all the parts before the next begins, so that one part's loads wait behind another's
- * sums. */
-static void shade_parts(const Frame *frame, Batch *batch, Part *parts, int count)
+/* What is the same for every material. */
+static void finish_surfaces(const Frame *frame, Batch *batch)
 {
-    for (Part *part = parts; part < parts + count; part++)
-        meet_triangle(&part->hit, frame->pose->instances[part->instance].mesh,
-                      &frame->placements[part->instance], frame->lens,
-                      ray_through(frame->lens, batch->x[part->vector], batch->y[part->vector]));
-    for (const Part *part = parts; part < parts + count; part++) {
-        Surface other, *surface = &batch->surfaces[part->vector];
-        describe_surface(frame, batch, part, part->first ? surface : &other);
-        if (!part->first)
-            merge_surfaces(surface, &other, part->lanes);
-    }
-}
-
-static void start_scene_color(const Frame *frame, Batch *batch)
-{
+    Lens lens = frame->lens;
+    float pre_exposure = frame->pre_exposure;
     vfloat3 low = v3_grey(v_splat(INFINITY)), high = v3_grey(v_splat(-INFINITY));
     for (int v = 0; v < batch->vector_count; v++) {
-        const Surface *s = &batch->surfaces[v];
+        Surface *s = &batch->surfaces[v];
         vmask surface = has_trait(s, TRAIT_SURFACE);
-        batch->scene[v] = (SceneColor){0};
-        if (!v_any(surface))
-            continue;
-        batch->scene[v].color =
-            v3_select(has_trait(s, TRAIT_LIT), v3_scale(s->emissive, frame->pre_exposure), s->base_color);
-        low = v3_select(surface, v3_min(s->position, low), low);
-        high = v3_select(surface, v3_max(s->position, high), high);
+        s->normal = v3_normalize(s->normal);
+        s->face_normal = v3_normalize(s->face_normal);
+        s->view = v3_normalize(v3_scale(ray_through(lens, batch->x[v], batch->y[v]).direction, -1.0f));
+        batch->scene[v] = (SceneColor){
+            .color = v3_select(has_trait(s, TRAIT_LIT), v3_scale(s->emissive, pre_exposure), s->base_color)};
+        SET3_WHERE(surface, low, v3_min(s->position, low));
+        SET3_WHERE(surface, high, v3_max(s->position, high));
     }
     batch->low = (Float3){v_lowest(low.x), v_lowest(low.y), v_lowest(low.z)};
     batch->high = (Float3){v_highest(high.x), v_highest(high.y), v_highest(high.z)};
@@ -163,38 +203,26 @@ static void start_scene_color(const Frame *frame, Batch *batch)
 
 void find_surfaces(const Frame *frame, Batch *batch)
 {
-    enum { PARTS_AT_ONCE = 8 };
-    Part parts[PARTS_AT_ONCE];
-    int count = 0;
-    uint32_t index = 0;
+    vmask left[BATCH_VECTORS];
+    for (int v = 0; v < batch->vector_count; v++) {
+        left[v] = vi_greater(batch->id[v], NO_SURFACE);
+        batch->surfaces[v].traits = batch->surfaces[v].instance = vi_splat(0);
+    }
     batch->has_surfaces = false;
     for (int v = 0; v < batch->vector_count; v++) {
-        vint triangle = ID_TRIANGLE(batch->id[v]);
-        vmask left = vi_greater(triangle, -1);
-        batch->surfaces[v].traits = vi_splat(0);
-        for (bool first = true; v_any(left); first = false) {
-            int32_t leader = ID_TRIANGLE(batch->id[v][v_first(left)]);
-            if ((uint32_t)leader < frame->first_triangles[index] ||
-                (uint32_t)leader >= frame->first_triangles[index + 1])
-                index = instance_of(frame, (uint32_t)leader);
-            int32_t start = (int32_t)frame->first_triangles[index],
-                    end = (int32_t)frame->first_triangles[index + 1];
-            Part *part = &parts[count++];
-            part->lanes = vi_greater(triangle, start - 1) & vi_less(triangle, end);
-            part->vector = v;
-            part->instance = index;
-            part->first = first;
-            /* The other lanes follow the leader, so that whatever they read exists. */
-            part->hit.corners = corners_of(frame->pose->instances[index].mesh,
-                                           vi_select(part->lanes, triangle, leader) - start);
-            left &= v_not(part->lanes);
+        while (v_any(left[v])) {
+            uint32_t index = instance_of(frame, (uint32_t)ID_TRIANGLE(batch->id[v][v_first(left[v])]));
+            Part part;
+            begin_hits(&part.hits, &frame->pose->instances[index], &frame->placements[index]);
+            gather_part(batch, left, &part);
+            find_positions(frame->lens, &part, batch);
+            find_base_color(&part, batch);
+            find_normals(&part, batch);
+            find_reflectance(&part, batch);
+            find_the_rest(frame, &part, batch);
             batch->has_surfaces = true;
-            if (count == PARTS_AT_ONCE) {
-                shade_parts(frame, batch, parts, count);
-                count = 0;
-            }
         }
     }
-    shade_parts(frame, batch, parts, count);
-    start_scene_color(frame, batch);
+    if (batch->has_surfaces)
+        finish_surfaces(frame, batch);
 }

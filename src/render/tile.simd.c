@@ -21,7 +21,7 @@ static void shade(const Frame *frame, Tile *tile, Batch *batch)
 static void shade_points(const Frame *frame, Tile *tile)
 {
     Points *points = &tile->points;
-    Batch batch;
+    Batch batch = {0};
     for (int i = 0, count = tile_run_count(tile); i < count; i++) {
         PointRun run = tile_run(tile, i);
         load_batch(tile, points->pixel + run.first, points->samples + run.first, points->id + run.first,

@@ -8,24 +8,30 @@
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
-enum { BAND_TEXELS = 1 << 16, READ_AHEAD = 16 };
+enum { BAND_TEXELS = 1 << 16 };
 
 /* Four channels of 16 bits, in the order that the texture stores them. Sums work on all four at once. */
 typedef uint64_t Texel;
 
 typedef struct Level {
-    uint8_t *first; /* texel (0, 0), inside the border */
     int width, height;
 } Level;
 
 /* One level being filled. */
 typedef struct Fill {
     const Texture *texture;
+    Context *context;
+    uint8_t *texels;
     const Image *image;
     const uint16_t *linear; /* of each sRGB byte, and the last again */
     Level level, above;
     int index, band_rows;
 } Fill;
+
+/* A level is worked on in plain rows, each given by its first texel inside the border. */
+typedef struct Rows {
+    uint8_t *made, *above[3];
+} Rows;
 
 SPECIALISED Texel load_texel(const uint8_t *row, size_t x, bool wide)
 {
@@ -58,10 +64,10 @@ SPECIALISED Texel convert_sample(const void *samples, size_t i, ombra_sample_typ
     return (curve[byte] * (257 - rest) + curve[byte + 1] * rest + 128) / 257;
 }
 
-SPECIALISED void convert_row_as(const Fill *fill, int y, ombra_sample_type type, size_t channels, bool wide)
+SPECIALISED void convert_row_as(const Fill *fill, int y, uint8_t *row, ombra_sample_type type,
+                                size_t channels, bool wide)
 {
     const void *from = (const uint8_t *)fill->image->pixels + (size_t)y * image_row_size(fill->image);
-    uint8_t *row = fill->level.first + (ptrdiff_t)y * fill->texture->pitch;
     const uint16_t *curve = fill->linear;
     for (size_t x = 0, width = (size_t)fill->level.width; x < width; x++) {
         size_t i = x * channels;
@@ -74,15 +80,15 @@ SPECIALISED void convert_row_as(const Fill *fill, int y, ombra_sample_type type,
     }
 }
 
-SPECIALISED void convert_row(const Fill *fill, int y, bool wide)
+SPECIALISED void convert_row(const Fill *fill, int y, uint8_t *row, bool wide)
 {
     const Image *image = fill->image;
     if (image->type == OMBRA_U8 && image->channels == 3)
-        convert_row_as(fill, y, OMBRA_U8, 3, wide);
+        convert_row_as(fill, y, row, OMBRA_U8, 3, wide);
     else if (image->type == OMBRA_U8 && image->channels == 4)
-        convert_row_as(fill, y, OMBRA_U8, 4, wide);
+        convert_row_as(fill, y, row, OMBRA_U8, 4, wide);
     else
-        convert_row_as(fill, y, image->type, (size_t)image->channels, wide);
+        convert_row_as(fill, y, row, image->type, (size_t)image->channels, wide);
 }
 
 /* ---- Mips ---- */
@@ -90,11 +96,10 @@ SPECIALISED void convert_row(const Fill *fill, int y, bool wide)
 static const Texel EVERY_OTHER = 0x0000ffff0000ffff, BOTH = 0x0000000100000001;
 
 /* Halves round up on odd levels and down on even ones, so that the chain does not grow brighter. */
-SPECIALISED void halve_row(const Fill *fill, int y, bool wide)
+SPECIALISED void halve_row(const Fill *fill, const Rows *rows, bool wide)
 {
-    ptrdiff_t pitch = fill->texture->pitch;
-    const uint8_t *upper = fill->above.first + 2 * pitch * y, *lower = upper + pitch;
-    uint8_t *row = fill->level.first + pitch * y;
+    const uint8_t *upper = rows->above[0], *lower = rows->above[1];
+    uint8_t *row = rows->made;
     Texel rounding = fill->index % 2 ? 2 * BOTH : BOTH;
     for (size_t x = 0, width = (size_t)fill->level.width; x < width; x++) {
         Texel a = load_texel(upper, 2 * x, wide) + load_texel(upper, 2 * x + 1, wide);
@@ -114,74 +119,99 @@ static void box_weights(int size, int i, unsigned weights[3])
     weights[1] = 256 - weights[0] - weights[2];
 }
 
-SPECIALISED void shrink_row(const Fill *fill, int y, bool wide)
+static int box_taps(int size)
 {
-    ptrdiff_t pitch = fill->texture->pitch;
+    return int_min(size, 2 + size % 2);
+}
+
+SPECIALISED void shrink_row(const Fill *fill, int y, const Rows *rows, bool wide)
+{
     unsigned down[3], across[3];
     box_weights(fill->above.height, y, down);
     for (int x = 0; x < fill->level.width; x++) {
         box_weights(fill->above.width, x, across);
         Texel even = BOTH << 15, odd = even;
-        for (int j = 0; j < int_min(fill->above.height, 2 + fill->above.height % 2); j++) {
-            for (int i = 0; i < int_min(fill->above.width, 2 + fill->above.width % 2); i++) {
-                Texel texel =
-                    load_texel(fill->above.first + pitch * (2 * y + j), 2 * (size_t)x + (size_t)i, wide);
+        for (int j = 0; j < box_taps(fill->above.height); j++) {
+            for (int i = 0; i < box_taps(fill->above.width); i++) {
+                Texel texel = load_texel(rows->above[j], 2 * (size_t)x + (size_t)i, wide);
                 even += (texel & EVERY_OTHER) * down[j] * across[i];
                 odd += (texel >> 16 & EVERY_OTHER) * down[j] * across[i];
             }
         }
-        store_texel(fill->level.first + pitch * y, (size_t)x,
-                    (even >> 16 & EVERY_OTHER) | (odd & ~EVERY_OTHER), wide);
+        store_texel(rows->made, (size_t)x, (even >> 16 & EVERY_OTHER) | (odd & ~EVERY_OTHER), wide);
     }
 }
 
 /* ---- One texture ---- */
 
-SPECIALISED void fill_row(const Fill *fill, int y, bool wide)
+static int strip_count(int width)
 {
+    return width / STRIP_STEP + 1;
+}
+
+/* Copies a row, with its border, to or from its level's strips. */
+SPECIALISED void move_row(const Fill *fill, int level, int y, uint8_t *row, bool to_strips, bool wide)
+{
+    size_t size = wide ? 8 : 4, apart = fill->texture->strip_size[level] * size;
+    uint8_t *piece = fill->texels + texel_index(fill->texture, level, 0, y + 1) * size;
+    row -= size;
+    for (int left = strip_count(level == fill->index ? fill->level.width : fill->above.width); left > 0;
+         left--) {
+        memcpy(to_strips ? piece : row, to_strips ? row : piece, STRIP_WIDTH * size);
+        piece += apart;
+        row += STRIP_STEP * size;
+    }
+}
+
+SPECIALISED void fill_row(const Fill *fill, int y, const Rows *rows, bool wide)
+{
+    for (int j = 0; fill->index > 0 && j < box_taps(fill->above.height); j++)
+        move_row(fill, fill->index - 1, 2 * y + j, rows->above[j], false, wide);
     if (fill->index == 0)
-        convert_row(fill, y, wide);
+        convert_row(fill, y, rows->made, wide);
     else if (fill->above.width % 2 == 0 && fill->above.height % 2 == 0)
-        halve_row(fill, y, wide);
+        halve_row(fill, rows, wide);
     else
-        shrink_row(fill, y, wide);
-}
+        shrink_row(fill, y, rows, wide);
 
-/* Copies `size` bytes to just before the first and just after the last of some texels or rows. */
-static void add_border(uint8_t *first, int count, ptrdiff_t step, size_t size, Wrap wrap)
-{
-    uint8_t *last = first + (count - 1) * step;
-    memcpy(first - step, wrap == WRAP_REPEAT ? last : first, size);
-    memcpy(last + step, wrap == WRAP_REPEAT ? first : last, size);
-}
-
-static int texel_size(const Texture *texture)
-{
-    return texture->wide ? 8 : 4;
+    size_t size = wide ? 8 : 4;
+    uint8_t *first = rows->made, *last = first + (size_t)(fill->level.width - 1) * size;
+    bool repeats_u = fill->texture->wrap_u == WRAP_REPEAT, repeats_v = fill->texture->wrap_v == WRAP_REPEAT;
+    memcpy(first - size, repeats_u ? last : first, size);
+    memcpy(last + size, repeats_u ? first : last, size);
+    move_row(fill, fill->index, y, first, true, wide);
+    if (y == 0)
+        move_row(fill, fill->index, repeats_v ? fill->level.height : -1, first, true, wide);
+    if (y == fill->level.height - 1)
+        move_row(fill, fill->index, repeats_v ? -1 : fill->level.height, first, true, wide);
 }
 
 static void fill_band(void *data, size_t band, int worker)
 {
     (void)worker;
     const Fill *fill = data;
-    const Texture *texture = fill->texture;
-    int top = (int)band * fill->band_rows, size = texel_size(texture);
+    size_t row_size = (size_t)(2 * fill->level.width + 2 * STRIP_WIDTH) * sizeof(Texel);
+    uint8_t *memory = memory_allocate(fill->context, 4 * row_size);
+    if (!memory)
+        return;
+    uint8_t *first = (uint8_t *)memset(memory, 0, 4 * row_size) + sizeof(Texel);
+    Rows rows = {first, {first + row_size, first + 2 * row_size, first + 3 * row_size}};
+    int top = (int)band * fill->band_rows;
     for (int y = top; y < int_min(top + fill->band_rows, fill->level.height); y++) {
-        if (texture->wide)
-            fill_row(fill, y, true);
+        if (fill->texture->wide)
+            fill_row(fill, y, &rows, true);
         else
-            fill_row(fill, y, false);
-        add_border(fill->level.first + (ptrdiff_t)y * texture->pitch, fill->level.width, size, (size_t)size,
-                   texture->wrap_u);
+            fill_row(fill, y, &rows, false);
     }
+    memory_free(fill->context, memory);
 }
 
-static int level_side(int side, int level)
+static Level level_of(const Image *image, int index)
 {
-    return int_max(side >> level, 1);
+    return (Level){int_max(image->width >> index, 1), int_max(image->height >> index, 1)};
 }
 
-/* Returns the bytes needed. The pitch is an odd number of cache lines, so rows fall in different sets. */
+/* Returns the bytes needed. */
 static size_t lay_out(Texture *texture, const Image *image)
 {
     texture->wide = texture->srgb || image->type == OMBRA_F32;
@@ -189,41 +219,30 @@ static size_t lay_out(Texture *texture, const Image *image)
     texture->height = image->height;
     texture->level_count =
         texture->no_mips ? 1 : 32 - __builtin_clz((unsigned)(image->width | image->height));
-    int mips_width = 0;
-    for (int level = 1; level < texture->level_count; level++) {
-        texture->level_start[level] = (uint32_t)(mips_width * texel_size(texture));
-        mips_width += level_side(image->width, level) + 2;
+    uint32_t total = 0;
+    for (int index = 0; index < texture->level_count; index++) {
+        Level level = level_of(image, index);
+        texture->level_start[index] = total;
+        texture->strip_size[index] = (uint32_t)(level.height + 2) * STRIP_WIDTH;
+        total += texture->strip_size[index] * (uint32_t)strip_count(level.width);
     }
-    int row_size = int_max(image->width + 2, mips_width) * texel_size(texture);
-    texture->pitch = (int32_t)(groups_of(CACHE_LINE, (size_t)row_size) | 1) * CACHE_LINE;
-    texture->level_start[0] = 0;
-    for (int level = 1; level < texture->level_count; level++)
-        texture->level_start[level] += (uint32_t)(image->height + 2) * (uint32_t)texture->pitch;
-    int rows = image->height + 2 + (mips_width ? level_side(image->height, 1) + 2 : 0);
-    return (size_t)rows * (size_t)texture->pitch + READ_AHEAD;
+    return (size_t)total * (texture->wide ? 8 : 4);
 }
 
 static bool build_texture(Arena *arena, Texture *texture, const Image *image, const uint16_t *linear)
 {
-    uint8_t *texels = ARENA_RAW(arena, uint8_t, lay_out(texture, image));
-    if (!texels)
-        return false;
-    int size = texel_size(texture);
-    for (Fill fill = {.texture = texture, .image = image, .linear = linear};
-         fill.index < texture->level_count; fill.index++) {
-        Level level = {texels + texture->level_start[fill.index] + texture->pitch + size,
-                       level_side(image->width, fill.index), level_side(image->height, fill.index)};
+    Fill fill = {texture, arena->context, ARENA_RAW(arena, uint8_t, lay_out(texture, image)), image,
+                 .linear = linear};
+    for (; fill.texels && fill.index < texture->level_count; fill.index++) {
         fill.above = fill.level;
-        fill.level = level;
-        fill.band_rows = BAND_TEXELS / level.width;
-        if (!parallel_for(arena->context, groups_of((size_t)fill.band_rows, (size_t)level.height), fill_band,
-                          &fill))
+        fill.level = level_of(image, fill.index);
+        fill.band_rows = int_max(BAND_TEXELS / fill.level.width, 64);
+        if (!parallel_for(arena->context, groups_of((size_t)fill.band_rows, (size_t)fill.level.height),
+                          fill_band, &fill))
             return false;
-        add_border(level.first - size, level.height, texture->pitch, (size_t)(level.width + 2) * (size_t)size,
-                   texture->wrap_v);
     }
-    texture->texels = texels;
-    return true;
+    texture->texels = fill.texels;
+    return fill.texels != NULL;
 }
 
 /* ---- Many ---- */

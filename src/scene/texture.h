@@ -5,11 +5,13 @@
 
 typedef enum Wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } Wrap;
 
-enum { TEXTURE_LEVELS = 16, TEXEL_ONE = 255 * 128 };
+enum { TEXTURE_LEVELS = 16, TEXEL_ONE = 255 * 128, STRIP_WIDTH = 8, STRIP_STEP = STRIP_WIDTH - 1 };
 
 /* Level n has max(size >> n, 1) texels each way, inside a border of one texel that continues it as its wrap
- * mode would (a mirror repeats the edge), so a bilinear lookup never wraps. All levels share one row pitch:
- * level 0 lies on top, and the others side by side below it.
+ * mode would (a mirror repeats the edge), so a bilinear lookup never wraps. It is stored as upright strips of
+ * STRIP_WIDTH texels, each beginning with the last column of the one before. So the 2x2 texels of a lookup
+ * lie in one strip, in neighbouring cache lines, and a patch of pixels reads few pages of memory whichever
+ * way it is turned.
  *
  * A wide texel is four 16-bit numbers in the order r, b, g, a: linear, with TEXEL_ONE for 1. Colour needs
  * that to be filtered in linear light. Any other texel is four bytes in the order r, g, b, a. */
@@ -26,9 +28,15 @@ typedef struct Texture {
     const uint8_t *texels;
     bool wide;
     int width, height, level_count;
-    int32_t pitch;                        /* bytes from one row to the next */
-    uint32_t level_start[TEXTURE_LEVELS]; /* bytes from `texels` to the top left of each level's border */
+    uint32_t level_start[TEXTURE_LEVELS], strip_size[TEXTURE_LEVELS]; /* in texels */
 } Texture;
+
+/* Counts texels from `texels`. Column 0 and row 0 are the level's border. */
+static inline size_t texel_index(const Texture *texture, int level, int strip, int row)
+{
+    return texture->level_start[level] + (size_t)strip * texture->strip_size[level] +
+           (size_t)row * STRIP_WIDTH;
+}
 
 /* Decodes and lays out, in parallel, each one that has no texels yet. The list may repeat a texture. */
 bool textures_prepare(Arena *arena, Texture *const *textures, size_t count);

@@ -15,18 +15,23 @@ void fragment_opacity(const RasterTarget *target, const Instance *instance, cons
         sample_x[sample] = (float)rect.x0 + (float)place.x / SUBPIXELS;
         sample_y[sample] = (float)rect.y0 + (float)place.y / SUBPIXELS;
     }
-    for (int i = 0; i < fragments->count; i += LANES) {
-        vmask live = vi_less(vi_lane_numbers(), fragments->count - i);
-        vint index = vi_select(live, vi_load(fragments->index + i), fragments->index[i]);
-        vint id = vi_select(live, vi_load(fragments->id + i), fragments->id[i]);
-        vfloat x = v_to_float(TILE_X(index)) + (vfloat)vi_lookup16(sample_x, TILE_SAMPLE(index));
-        vfloat y = v_to_float(TILE_Y(index)) + (vfloat)vi_lookup16(sample_y, TILE_SAMPLE(index));
-        Hit hit;
-        hit.corners = corners_of(instance->mesh, ID_TRIANGLE(id) - (int32_t)instance->first_triangle);
-        meet_triangle(&hit, instance->mesh, &placement, lens, ray_through(lens, x, y));
-        MapReader reader;
-        begin_reading(&reader, instance, &hit);
-        v_store(opacity + i, base_color_and_opacity(&reader).alpha);
+    for (int first = 0; first < fragments->count; first += BATCH_POINTS) {
+        Hits hits;
+        begin_hits(&hits, instance, &placement);
+        for (int i = first; i < int_min(fragments->count, first + BATCH_POINTS); i += LANES) {
+            vmask live = vi_less(vi_lane_numbers(), fragments->count - i);
+            vint index = vi_select(live, vi_load(fragments->index + i), fragments->index[i]);
+            vint id = vi_select(live, vi_load(fragments->id + i), fragments->id[i]);
+            vfloat x = v_to_float(TILE_X(index)) + (vfloat)vi_lookup16(sample_x, TILE_SAMPLE(index));
+            vfloat y = v_to_float(TILE_Y(index)) + (vfloat)vi_lookup16(sample_y, TILE_SAMPLE(index));
+            Hit *hit = &hits.hit[hits.count++];
+            hit->corners = corners_of(instance->mesh, ID_TRIANGLE(id) - (int32_t)instance->first_triangle);
+            meet_triangle(hit, instance->mesh, &placement.to_eye, lens, ray_through(lens, x, y));
+        }
+        Texel base[BATCH_VECTORS];
+        read_base_color(&hits, base);
+        for (int i = 0; i < hits.count; i++)
+            v_store(&opacity[first + i * LANES], base[i].alpha);
     }
 }
 

@@ -25,29 +25,32 @@ typedef struct Corners {
 } Corners;
 
 /* Reads each lane's item from an array of items of two to four words. */
-LANE_FUNCTION void fetch(const void *array, vint item, int word_count, bool alike, vint words[4])
+LANE_FUNCTION void fetch(const void *array, const vint *item, int word_count, bool alike, vint words[4])
 {
     if (alike) {
         UNROLLED
         for (int n = 0; n < word_count; n++) {
             int32_t word;
-            memcpy(&word, (const int32_t *)array + (ptrdiff_t)item[0] * word_count + n, sizeof word);
+            memcpy(&word, (const int32_t *)array + (ptrdiff_t)(*item)[0] * word_count + n, sizeof word);
             words[n] = vi_splat(word);
         }
     } else if (word_count == 2) {
-        vi_gather2(array, (vint)((vuint)item * 8), words);
+        vi_gather2_at(array, 8, item, words);
     } else {
-        vuint offsets = word_count == 3 ? ((vuint)item + (vuint)item * 2) * 4 : (vuint)item * 16;
-        vi_gather4(array, (vint)offsets, words);
+        vi_gather4_at(array, 4 * (size_t)word_count, item, words);
     }
+}
+
+LANE_FUNCTION Corners corners_at(const Mesh *mesh, vint triangle, bool alike)
+{
+    vint words[4];
+    fetch(mesh->indices, &triangle, 3, alike, words);
+    return (Corners){{words[0], words[1], words[2]}, alike};
 }
 
 LANE_FUNCTION Corners corners_of(const Mesh *mesh, vint triangle)
 {
-    bool alike = v_all(vi_equal(triangle, triangle[0]));
-    vint words[4];
-    fetch(mesh->indices, triangle, 3, alike, words);
-    return (Corners){{words[0], words[1], words[2]}, alike};
+    return corners_at(mesh, triangle, v_all(vi_equal(triangle, triangle[0])));
 }
 
 /* An attribute across a triangle: at + first b1 + second b2, for barycentric weights b1 and b2. */
@@ -61,11 +64,11 @@ LANE_FUNCTION Attribute attribute_of(const void *array, int size, const Corners 
     if (corners->alike) {
         UNROLLED
         for (int i = 0; i < 3; i++)
-            fetch(array, corners->vertex[i], size, true, words[i]);
+            fetch(array, &corners->vertex[i], size, true, words[i]);
     } else {
         UNROLLED
         for (int i = 0; i < 3; i++)
-            fetch(array, corners->vertex[i], size, false, words[i]);
+            fetch(array, &corners->vertex[i], size, false, words[i]);
     }
     Attribute a;
     UNROLLED
@@ -86,17 +89,20 @@ typedef struct Hit {
     Corners corners;
     vfloat b1, b2;
     vfloat b1_dx, b1_dy, b2_dx, b2_dy; /* their change from one pixel to the next */
-    vfloat3 side1, side2;
-    vfloat3 position, face_normal; /* the normal faces the eye, and is not a unit vector */
 } Hit;
 
+typedef struct FacePoint {
+    vfloat3 position;
+    vfloat3 normal; /* faces the eye, and is not a unit vector */
+} FacePoint;
+
 /* Moller and Trumbore 1997, arranged so that the weights' gradients fall out. */
-LANE_FUNCTION void meet_triangle(Hit *hit, const Mesh *mesh, const Placement *placement, Lens lens, Ray ray)
+LANE_FUNCTION FacePoint meet_triangle(Hit *hit, const Mesh *mesh, const Matrix *to_eye, Lens lens, Ray ray)
 {
     Attribute p = attribute_of(mesh->positions, 3, &hit->corners);
-    vfloat3 corner = v3_transform_point(&placement->to_eye, as_float3(p.at));
-    vfloat3 side1 = v3_transform_vector(&placement->to_eye, as_float3(p.first));
-    vfloat3 side2 = v3_transform_vector(&placement->to_eye, as_float3(p.second));
+    vfloat3 corner = v3_transform_point(to_eye, as_float3(p.at));
+    vfloat3 side1 = v3_transform_vector(to_eye, as_float3(p.first));
+    vfloat3 side2 = v3_transform_vector(to_eye, as_float3(p.second));
     vfloat3 towards1 = v3_cross(ray.direction, side2), towards2 = v3_cross(side1, ray.direction);
     vfloat facing = v3_dot(side1, towards1), per_facing = 1.0f / facing;
     vfloat3 from_corner = v3_sub(ray.start, corner), normal = v3_cross(side1, side2);
@@ -104,18 +110,13 @@ LANE_FUNCTION void meet_triangle(Hit *hit, const Mesh *mesh, const Placement *pl
     /* Snapping lets a sliver cover a sample that its ray just misses. */
     hit->b1 = v_saturate(v3_dot(from_corner, towards1) * per_facing);
     hit->b2 = v_clamp(v3_dot(from_corner, towards2) * per_facing, 0.0f, 1.0f - hit->b1);
-    hit->position = v3_step(v3_step(corner, side1, hit->b1), side2, hit->b2);
-    hit->face_normal = (vfloat3){v_flip_sign(normal.x, facing), v_flip_sign(normal.y, facing),
-                                 v_flip_sign(normal.z, facing)};
-    hit->side1 = side1;
-    hit->side2 = side2;
-
-    vfloat step =
-        per_facing * (lens.orthographic ? v_splat(lens.per_scale) : hit->position.z * -lens.per_scale);
+    vfloat3 position = v3_step(v3_step(corner, side1, hit->b1), side2, hit->b2);
+    vfloat step = per_facing * (lens.orthographic ? v_splat(lens.per_scale) : position.z * -lens.per_scale);
     hit->b1_dx = towards1.x * step;
     hit->b2_dx = towards2.x * step;
     hit->b1_dy = towards1.y * -step;
     hit->b2_dy = towards2.y * -step;
+    return (FacePoint){position, v3_flip_sign(normal, facing)};
 }
 
 LANE_FUNCTION vfloat interpolate(const Hit *hit, const Attribute *a, int n)

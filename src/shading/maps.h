@@ -1,65 +1,65 @@
-/* Reading a material's maps at the points of a hit. */
+/* Reading a material's maps, for up to a batch of points on one instance. */
 #pragma once
 
 #include "shading/hit.h"
 #include "shading/sampler.h"
+#include "shading/surface.h"
 
-/* Remembers the last footprint, which the next map usually shares. Begin with `last` NULL. */
-typedef struct MapReader {
+typedef struct Hits {
     const Instance *instance;
-    const Hit *hit;
-    const Map *last;
-    Footprint footprint;
-} MapReader;
+    const Placement *placement;
+    int count;
+    const Map *last_read; /* the next map usually shares its footprints */
+    Hit hit[BATCH_VECTORS];
+    Footprint footprints[BATCH_VECTORS];
+} Hits;
 
-LANE_FUNCTION void begin_reading(MapReader *reader, const Instance *instance, const Hit *hit)
+static inline void begin_hits(Hits *hits, const Instance *instance, const Placement *placement)
 {
-    reader->instance = instance;
-    reader->hit = hit;
-    reader->last = NULL;
+    hits->instance = instance;
+    hits->placement = placement;
+    hits->count = 0;
+    hits->last_read = NULL;
 }
 
-LANE_FUNCTION bool has_map(const MapReader *reader, MapKind kind)
+static inline bool has_map(const Hits *hits, MapKind kind)
 {
-    return reader->instance->material->maps[kind].texture != NULL;
+    return hits->instance->material->maps[kind].texture != NULL;
 }
 
-#define read_map VARIANT(read_map)
-Texel read_map(MapReader *reader, MapKind kind);
+/* A texel for each hit, or one white texel for them all where there is no map. */
+typedef struct Texels {
+    const Texel *first;
+    ptrdiff_t step;
+} Texels;
 
-/* A factor times a channel of its map, if it has one. */
-LANE_FUNCTION vfloat mapped_factor(MapReader *reader, MapKind kind, int channel, float factor)
+LANE_FUNCTION const Texel *texel_at(Texels texels, int hit)
 {
-    if (!has_map(reader, kind))
-        return v_splat(factor);
-    Texel t = read_map(reader, kind);
-    return factor * (channel == 0 ? t.rgb.x : channel == 1 ? t.rgb.y : channel == 2 ? t.rgb.z : t.alpha);
+    return texels.first + hit * texels.step;
 }
 
-LANE_FUNCTION vfloat3 mapped_color(MapReader *reader, MapKind kind, Float3 factor)
+/* 0 is red and 3 is alpha. */
+LANE_FUNCTION vfloat channel_of(const Texel *texel, int channel)
 {
-    return has_map(reader, kind) ? v3_mul(v3_splat(factor), read_map(reader, kind).rgb) : v3_splat(factor);
+    return v_load((const float *)texel + (ptrdiff_t)channel * LANES);
 }
 
-/* Factors, maps and vertex colours together. */
-LANE_FUNCTION Texel base_color_and_opacity(MapReader *reader)
+#define sample_map VARIANT(sample_map)
+void sample_map(Hits *hits, MapKind kind, Texel texels[BATCH_VECTORS]);
+
+LANE_FUNCTION Texels read_map(Hits *hits, MapKind kind, Texel room[BATCH_VECTORS])
 {
-    const Material *material = reader->instance->material;
-    const Mesh *mesh = reader->instance->mesh;
-    Texel base = {v3_splat(material->base_color),
-                  mapped_factor(reader, MAP_OPACITY, material->maps[MAP_OPACITY].channel, material->opacity)};
-    if (has_map(reader, MAP_BASE_COLOR)) {
-        Texel texel = read_map(reader, MAP_BASE_COLOR);
-        base = (Texel){v3_mul(base.rgb, texel.rgb), base.alpha * texel.alpha};
-    }
-    if (mesh->colors) {
-        Attribute color = attribute_of(mesh->colors, 4, &reader->hit->corners);
-        base = (Texel){v3_mul(base.rgb, interpolate3(reader->hit, &color)),
-                       base.alpha * interpolate(reader->hit, &color, 3)};
-    }
-    return base;
+    if (has_map(hits, kind))
+        sample_map(hits, kind, room);
+    else
+        room[0] = (Texel){v3_grey(v_splat(1.0f)), v_splat(1.0f)};
+    return (Texels){room, has_map(hits, kind)};
 }
 
-/* The unit normal of the triangle's front, bent by a normal map. */
-#define mapped_normal VARIANT(mapped_normal)
-vfloat3 mapped_normal(MapReader *reader, MapKind kind, const Placement *placement, const vfloat3 *normal);
+/* The base colour and the opacity: factors, maps and vertex colours together. */
+#define read_base_color VARIANT(read_base_color)
+void read_base_color(Hits *hits, Texel base[BATCH_VECTORS]);
+
+/* Bends the normals of the triangles' fronts by a normal map. They come and go at any length. */
+#define bend_normals VARIANT(bend_normals)
+void bend_normals(Hits *hits, MapKind kind, vfloat3 normals[BATCH_VECTORS]);

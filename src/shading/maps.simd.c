@@ -1,24 +1,32 @@
 #include "shading/maps.h"
 
-/* One coordinate after the material's scale and offset and the map's own transform, as an attribute. */
-LANE_FUNCTION void transform_coordinate(Attribute *out, int n, const Attribute *uv, const Material *material,
-                                        const Map *map)
+/* The material's scale and offset, and then the map's own transform. */
+typedef struct UvTransform {
+    float per_u[2], per_v[2], offset[2];
+} UvTransform;
+
+static UvTransform uv_transform_of(const Material *material, const Map *map)
 {
-    const float *row = map->transform[n];
-    float per_u = row[0] * material->uv_scale[0], per_v = row[1] * material->uv_scale[1];
-    float offset = row[0] * material->uv_offset[0] + row[1] * material->uv_offset[1] + row[2];
-    out->at[n] = v_fma(uv->at[0], per_u, v_fma(uv->at[1], per_v, offset));
-    out->first[n] = v_fma(uv->first[0], per_u, uv->first[1] * per_v);
-    out->second[n] = v_fma(uv->second[0], per_u, uv->second[1] * per_v);
+    UvTransform t;
+    for (int n = 0; n < 2; n++) {
+        const float *row = map->transform[n];
+        t.per_u[n] = row[0] * material->uv_scale[0];
+        t.per_v[n] = row[1] * material->uv_scale[1];
+        t.offset[n] = row[0] * material->uv_offset[0] + row[1] * material->uv_offset[1] + row[2];
+    }
+    return t;
 }
 
-LANE_FUNCTION Attribute coordinates_of(const MapReader *reader, const Map *map)
+LANE_FUNCTION Attribute coordinates_of(const float *uvs, const UvTransform *t, const Hit *hit)
 {
-    const float *uvs = reader->instance->mesh->uvs[map->uv_set];
-    Attribute uv = uvs ? attribute_of(uvs, 2, &reader->hit->corners) : (Attribute){0}, transformed;
-    transform_coordinate(&transformed, 0, &uv, reader->instance->material, map);
-    transform_coordinate(&transformed, 1, &uv, reader->instance->material, map);
-    return transformed;
+    Attribute uv = uvs ? attribute_of(uvs, 2, &hit->corners) : (Attribute){0}, out;
+    UNROLLED
+    for (int n = 0; n < 2; n++) {
+        out.at[n] = v_fma(uv.at[0], t->per_u[n], v_fma(uv.at[1], t->per_v[n], t->offset[n]));
+        out.first[n] = v_fma(uv.first[0], t->per_u[n], uv.first[1] * t->per_v[n]);
+        out.second[n] = v_fma(uv.second[0], t->per_u[n], uv.second[1] * t->per_v[n]);
+    }
+    return out;
 }
 
 static bool same_footprint(const Map *a, const Map *b)
@@ -30,47 +38,119 @@ static bool same_footprint(const Map *a, const Map *b)
            same_shape(a->texture, b->texture);
 }
 
-Texel read_map(MapReader *reader, MapKind kind)
+static void find_footprints(Hits *hits, const Map *map)
 {
-    const Map *map = &reader->instance->material->maps[kind];
-    if (!reader->last || !same_footprint(reader->last, map)) {
-        const Hit *hit = reader->hit;
-        Attribute a = coordinates_of(reader, map);
-        Uv uv = {interpolate(hit, &a, 0),
-                 interpolate(hit, &a, 1),
-                 v_fma(a.first[0], hit->b1_dx, a.second[0] * hit->b2_dx),
-                 v_fma(a.first[1], hit->b1_dx, a.second[1] * hit->b2_dx),
-                 v_fma(a.first[0], hit->b1_dy, a.second[0] * hit->b2_dy),
-                 v_fma(a.first[1], hit->b1_dy, a.second[1] * hit->b2_dy)};
-        find_footprint(&reader->footprint, map->texture, &uv);
-        reader->last = map;
+    const float *uvs = hits->instance->mesh->uvs[map->uv_set];
+    UvTransform transform = uv_transform_of(hits->instance->material, map);
+    Uv at[BATCH_VECTORS];
+    int count = hits->count;
+    for (int i = 0; i < count; i++) {
+        const Hit *hit = &hits->hit[i];
+        Attribute a = coordinates_of(uvs, &transform, hit);
+        at[i] = (Uv){interpolate(hit, &a, 0),
+                     interpolate(hit, &a, 1),
+                     v_fma(a.first[0], hit->b1_dx, a.second[0] * hit->b2_dx),
+                     v_fma(a.first[1], hit->b1_dx, a.second[1] * hit->b2_dx),
+                     v_fma(a.first[0], hit->b1_dy, a.second[0] * hit->b2_dy),
+                     v_fma(a.first[1], hit->b1_dy, a.second[1] * hit->b2_dy)};
     }
-    return sample_texture(map->texture, &reader->footprint);
+    Texture texture = *map->texture; /* a copy, which the compiler knows that the loop does not change */
+    for (int i = 0; i < count; i++)
+        hits->footprints[i] = footprint_of(&texture, &at[i]);
+    hits->last_read = map;
 }
 
-vfloat3 mapped_normal(MapReader *reader, MapKind kind, const Placement *placement, const vfloat3 *normal)
+LANE_FUNCTION void filter_footprints(const Hits *hits, const uint8_t *texels, bool wide, Texel *out)
 {
-    const Hit *hit = reader->hit;
-    const Map *map = &reader->instance->material->maps[kind];
-    const float *tangents = reader->instance->mesh->tangents;
-    vfloat3 tangent;
-    vfloat handedness; /* only its sign counts */
-    if (tangents) {
-        Attribute a = attribute_of(tangents, 4, &hit->corners);
-        tangent = v3_transform_vector(&placement->to_eye, interpolate3(hit, &a));
-        handedness = a.at[3] * placement->handedness;
-    } else { /* the way that u grows across this triangle, made square to the normal */
-        Attribute uv = coordinates_of(reader, map);
-        vfloat area = v_fma(uv.first[0], uv.second[1], -(uv.second[0] * uv.first[1]));
-        tangent = v3_step(v3_scale(hit->side1, v_flip_sign(uv.second[1], area)), hit->side2,
-                          v_flip_sign(-uv.first[1], area));
-        tangent = v3_step(tangent, *normal, -v3_dot(tangent, *normal));
-        handedness = area * -placement->handedness;
+    for (int i = 0; i < hits->count && 3; i++) {
+        vi_prefetch(texels, wide ? 8 : 4, &hits->footprints[i].top_left[0], 3);
+        vi_prefetch(texels, wide ? 8 : 4, &hits->footprints[i].top_left[1], 5);
     }
-    tangent = v3_normalize(tangent);
-    vfloat3 texel = read_map(reader, kind).rgb;
-    vfloat along = v_fma(texel.x, 2 * map->strength, -map->strength);
-    vfloat across = v_flip_sign(v_fma(texel.y, 2 * map->strength, -map->strength), handedness);
-    vfloat3 bent = v3_step(v3_scale(tangent, along), v3_cross(*normal, tangent), across);
-    return v3_normalize(v3_step(bent, *normal, v_fma(texel.z, 2.0f, -1.0f)));
+    for (int i = 0; i < hits->count; i++)
+        out[i] = unpack_texel(filter_texels(texels, wide, &hits->footprints[i]));
+}
+
+void sample_map(Hits *hits, MapKind kind, Texel texels[BATCH_VECTORS])
+{
+    const Map *map = &hits->instance->material->maps[kind];
+    if (!hits->last_read || !same_footprint(hits->last_read, map))
+        find_footprints(hits, map);
+    if (map->texture->wide) /* a constant, so that each case gets its own code */
+        filter_footprints(hits, map->texture->texels, true, texels);
+    else
+        filter_footprints(hits, map->texture->texels, false, texels);
+}
+
+void read_base_color(Hits *hits, Texel base[BATCH_VECTORS])
+{
+    const Material *material = hits->instance->material;
+    const float *vertex_colors = hits->instance->mesh->colors;
+    Texel room[2][BATCH_VECTORS];
+    Texels colors = read_map(hits, MAP_BASE_COLOR, room[0]), opacities = read_map(hits, MAP_OPACITY, room[1]);
+    Texel factor = {v3_splat(material->base_color), v_splat(material->opacity)};
+    for (int i = 0; i < hits->count; i++) {
+        vfloat opacity = channel_of(texel_at(opacities, i), material->maps[MAP_OPACITY].channel);
+        base[i] = (Texel){v3_mul(factor.rgb, texel_at(colors, i)->rgb),
+                          factor.alpha * opacity * texel_at(colors, i)->alpha};
+    }
+    for (int i = 0; i < hits->count && vertex_colors; i++) {
+        const Hit *hit = &hits->hit[i];
+        Attribute color = attribute_of(vertex_colors, 4, &hit->corners);
+        base[i] = (Texel){v3_mul(base[i].rgb, interpolate3(hit, &color)),
+                          base[i].alpha * interpolate(hit, &color, 3)};
+    }
+}
+
+typedef struct Tangent {
+    vfloat3 direction;
+    vfloat handedness; /* only its sign counts */
+} Tangent;
+
+static void read_tangents(const Hits *hits, Tangent *tangents)
+{
+    Placement placement = *hits->placement;
+    for (int i = 0; i < hits->count; i++) {
+        Attribute a = attribute_of(hits->instance->mesh->tangents, 4, &hits->hit[i].corners);
+        tangents[i] = (Tangent){v3_transform_vector(&placement.to_eye, interpolate3(&hits->hit[i], &a)),
+                                a.at[3] * placement.handedness};
+    }
+}
+
+/* For a mesh without tangents: the way that u grows across each triangle, made square to the normal. */
+static void derive_tangents(const Hits *hits, const Map *map, const vfloat3 *normals, Tangent *tangents)
+{
+    const Mesh *mesh = hits->instance->mesh;
+    UvTransform transform = uv_transform_of(hits->instance->material, map);
+    for (int i = 0; i < hits->count; i++) {
+        Attribute uv = coordinates_of(mesh->uvs[map->uv_set], &transform, &hits->hit[i]);
+        Attribute p = attribute_of(mesh->positions, 3, &hits->hit[i].corners);
+        vfloat area = v_fma(uv.first[0], uv.second[1], -(uv.second[0] * uv.first[1]));
+        vfloat3 along =
+            v3_step(v3_scale(as_float3(p.first), uv.second[1]), as_float3(p.second), -uv.first[1]);
+        along = v3_transform_vector(&hits->placement->to_eye, v3_flip_sign(along, area));
+        tangents[i] = (Tangent){v3_step(along, normals[i], -v3_dot(along, normals[i])),
+                                area * -hits->placement->handedness};
+    }
+}
+
+void bend_normals(Hits *hits, MapKind kind, vfloat3 normals[BATCH_VECTORS])
+{
+    const Map *map = &hits->instance->material->maps[kind];
+    Texel texels[BATCH_VECTORS];
+    Tangent tangents[BATCH_VECTORS];
+    sample_map(hits, kind, texels);
+    for (int i = 0; i < hits->count; i++)
+        normals[i] = v3_normalize(normals[i]);
+    if (hits->instance->mesh->tangents)
+        read_tangents(hits, tangents);
+    else
+        derive_tangents(hits, map, normals, tangents);
+    float strength = map->strength;
+    for (int i = 0; i < hits->count; i++) {
+        vfloat3 tangent = v3_normalize(tangents[i].direction), texel = texels[i].rgb;
+        vfloat along = v_fma(texel.x, 2 * strength, -strength);
+        vfloat across = v_flip_sign(v_fma(texel.y, 2 * strength, -strength), tangents[i].handedness);
+        vfloat3 bent = v3_step(v3_scale(tangent, along), v3_cross(normals[i], tangent), across);
+        normals[i] = v3_step(bent, normals[i], v_fma(texel.z, 2.0f, -1.0f));
+    }
 }

@@ -16,9 +16,8 @@ typedef struct Texel {
 
 /* The 2x2 texels that a lookup reads in each of two levels. Textures of one shape share it. */
 typedef struct Footprint {
-    vint level[2], column[2], row[2];
+    vint top_left[2];                            /* as texel_index() counts */
     vshort rightwards[2], downwards[2], coarser; /* weights */
-    bool two_levels;
 } Footprint;
 
 static inline bool same_shape(const Texture *a, const Texture *b)
@@ -64,27 +63,27 @@ LANE_FUNCTION vint texel_position(vfloat coordinate, int size, vint level, bool 
     return any_nearest ? vi_select(nearest, vi_min((position + 16384) & ~32767, extent), position) : position;
 }
 
-LANE_FUNCTION void find_footprint(Footprint *f, const Texture *texture, const Uv *uv)
+LANE_FUNCTION Footprint footprint_of(const Texture *texture, const Uv *uv)
 {
     vint detail = level_of_detail(texture, uv);
     bool any_nearest = texture->magnify_nearest || texture->minify_nearest;
     vmask nearest = vi_equal(
         vi_select(vi_greater(detail, 0), (int)texture->minify_nearest, (int)texture->magnify_nearest), 1);
     detail = vi_min(detail, (texture->level_count - 1) << 15);
-    f->level[0] = detail >> 15;
-    f->level[1] = (detail + 32767) >> 15;
-    f->coarser = weight_of(detail);
-    f->two_levels = v_any(vi_less(f->level[0], f->level[1]));
     vfloat u = wrap_coordinate(uv->u, texture->wrap_u), v = wrap_coordinate(uv->v, texture->wrap_v);
+    Footprint f = {.coarser = weight_of(detail)};
     UNROLLED
     for (int i = 0; i < 2; i++) {
-        vint x = texel_position(u, texture->width, f->level[i], any_nearest, nearest);
-        vint y = texel_position(v, texture->height, f->level[i], any_nearest, nearest);
-        f->column[i] = x >> 15;
-        f->row[i] = y >> 15;
-        f->rightwards[i] = weight_of(x);
-        f->downwards[i] = weight_of(y);
+        vint level = (detail + i * 32767) >> 15;
+        vint x = texel_position(u, texture->width, level, any_nearest, nearest);
+        vint y = texel_position(v, texture->height, level, any_nearest, nearest);
+        vint column = x >> 15, strip = (column * ((1 << 18) / STRIP_STEP + 1)) >> 18;
+        f.top_left[i] = vi_lookup16(texture->level_start, level) + (y >> 15) * STRIP_WIDTH + column +
+                        strip * (vi_lookup16(texture->strip_size, level) - STRIP_STEP);
+        f.rightwards[i] = weight_of(x);
+        f.downwards[i] = weight_of(y);
     }
+    return f;
 }
 
 /* Two channels in each lane. */
@@ -103,36 +102,35 @@ LANE_FUNCTION PackedTexel widen_texel(vint bytes)
 }
 
 /* Neighbours in a row are neighbours in memory: one load fetches both. */
-LANE_FUNCTION PackedTexel filter_row(const uint8_t *texels, bool wide, vint offsets, vshort rightwards)
+LANE_FUNCTION PackedTexel filter_row(const uint8_t *texels, bool wide, const vint *left, vshort rightwards)
 {
     vint w[4];
     if (wide) {
-        vi_gather4(texels, offsets, w);
+        vi_gather4_at(texels, 8, left, w);
         return mix_texels((PackedTexel){(vshort)w[0], (vshort)w[1]},
                           (PackedTexel){(vshort)w[2], (vshort)w[3]}, rightwards);
     }
-    vi_gather2(texels, offsets, w);
+    vi_gather2_at(texels, 4, left, w);
     return mix_texels(widen_texel(w[0]), widen_texel(w[1]), rightwards);
 }
 
-LANE_FUNCTION PackedTexel filter_level(const Texture *texture, bool wide, const Footprint *f, int i)
+LANE_FUNCTION PackedTexel filter_level(const uint8_t *texels, bool wide, const Footprint *f, int i)
 {
-    vuint in_level = (vuint)f->row[i] * (uint32_t)texture->pitch + ((vuint)f->column[i] << (wide ? 3 : 2));
-    vint offsets = (vint)((vuint)vi_lookup16(texture->level_start, f->level[i]) + in_level);
-    return mix_texels(filter_row(texture->texels, wide, offsets, f->rightwards[i]),
-                      filter_row(texture->texels + texture->pitch, wide, offsets, f->rightwards[i]),
-                      f->downwards[i]);
+    return mix_texels(
+        filter_row(texels, wide, &f->top_left[i], f->rightwards[i]),
+        filter_row(texels + (ptrdiff_t)STRIP_WIDTH * (wide ? 8 : 4), wide, &f->top_left[i], f->rightwards[i]),
+        f->downwards[i]);
 }
 
-LANE_FUNCTION PackedTexel filter_levels(const Texture *texture, bool wide, const Footprint *f)
+LANE_FUNCTION PackedTexel filter_texels(const uint8_t *texels, bool wide, const Footprint *f)
 {
-    PackedTexel finer = filter_level(texture, wide, f, 0);
-    return f->two_levels ? mix_texels(finer, filter_level(texture, wide, f, 1), f->coarser) : finer;
+    PackedTexel finer = filter_level(texels, wide, f, 0);
+    bool magnified = v_all(vi_equal((vint)f->coarser, 0));
+    return magnified ? finer : mix_texels(finer, filter_level(texels, wide, f, 1), f->coarser);
 }
 
-LANE_FUNCTION Texel sample_texture(const Texture *texture, const Footprint *f)
+LANE_FUNCTION Texel unpack_texel(PackedTexel packed)
 {
-    PackedTexel packed = texture->wide ? filter_levels(texture, true, f) : filter_levels(texture, false, f);
     vint red_blue = (vint)packed.red_blue, green_alpha = (vint)packed.green_alpha;
     vfloat3 rgb = {v_to_float(red_blue & 0xffff), v_to_float(green_alpha & 0xffff),
                    v_to_float(red_blue >> 16)};

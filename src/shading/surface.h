@@ -27,7 +27,7 @@ typedef struct Surface {
 } Surface;
 
 typedef enum Trait {
-    TRAIT_SURFACE = 1, /* without it the point is background, and the rest of its Surface means nothing */
+    TRAIT_SURFACE = 1, /* without it the point is background, and the rest of its Surface holds anything */
     TRAIT_LIT = 2,
     TRAIT_MOVABLE = 4,
     TRAIT_SKIN = 8,

@@ -9,14 +9,7 @@ static const float CASCADE_BLEND = 0.125f;
 static void add_map(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights,
                     vfloat *shadowed)
 {
-    for (int v = 0; v < batch->vector_count; v++) {
-        vmask wanted = v_greater(weights[v], 0.0f);
-        if (!v_any(wanted))
-            continue;
-        const Surface *s = &batch->surfaces[v];
-        Receiver receiver = receiver_in(placed, s->position, s->face_normal);
-        shadowed[v] = v_fma(pcf_shadow(placed->map, drawer, &receiver, wanted), weights[v], shadowed[v]);
-    }
+    add_pcf_shadow(placed, drawer, batch, weights, shadowed);
 }
 
 /* `left` is the weight that no cascade has yet taken. */

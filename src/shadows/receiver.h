@@ -17,16 +17,30 @@ typedef struct Receiver {
     vmask in_front;     /* of the light */
 } Receiver;
 
-LANE_FUNCTION Receiver receiver_in(const PlacedMap *placed, vfloat3 position, vfloat3 face_normal)
+/* A map's view in floats, for a loop to keep at hand. */
+typedef struct MapLens {
+    Matrix from_camera;
+    float scale, per_scale, centre_x, centre_y, far;
+    bool orthographic;
+} MapLens;
+
+static inline MapLens map_lens_of(const PlacedMap *placed)
+{
+    const View *view = &placed->map->bins.view;
+    return (MapLens){placed->from_camera,   (float)view->scale,    (float)(1 / view->scale),
+                     (float)view->centre_x, (float)view->centre_y, (float)view->far,
+                     view->orthographic};
+}
+
+LANE_FUNCTION Receiver receiver_through(const MapLens *view, vfloat3 position, vfloat3 face_normal)
 {
     const float steepest = 8;                        /* the plane is followed up to this slope; beyond it, */
     const float grazing_lift = 2, least_lift = 0.5f; /* the point is lifted off it by up to so many texels */
     const float depth_bias = 1, slope_bias = 0.25f;  /* for surfaces that curve up from their plane */
 
-    const View *view = &placed->map->bins.view;
-    float scale = (float)view->scale, per_scale = 1 / scale;
-    vfloat3 p = v3_transform_point(&placed->from_camera, position);
-    vfloat3 n = v3_transform_vector(&placed->from_camera, face_normal);
+    float scale = view->scale, per_scale = view->per_scale;
+    vfloat3 p = v3_transform_point(&view->from_camera, position);
+    vfloat3 n = v3_transform_vector(&view->from_camera, face_normal);
 
     /* `facing` is about the cosine between the normal and the light, times w. */
     vfloat w = view->orthographic ? v_splat(1.0f) : -p.z;
@@ -36,14 +50,20 @@ LANE_FUNCTION Receiver receiver_in(const PlacedMap *placed, vfloat3 position, vf
 
     Receiver r;
     vfloat per_w = view->orthographic ? w : -1.0f / p.z;
-    r.x = v_fma(p.x * per_w, scale, (float)view->centre_x);
-    r.y = v_fma(p.y * per_w, -scale, (float)view->centre_y);
+    r.x = v_fma(p.x * per_w, scale, view->centre_x);
+    r.y = v_fma(p.y * per_w, -scale, view->centre_y);
     r.texel_depth = per_w * per_scale;
     vfloat per_facing = per_scale / v_max(facing, w * (1 / steepest));
     r.slope_x = n.x * -per_facing;
     r.slope_y = n.y * per_facing;
-    r.depth = v_fma(r.texel_depth, depth_bias, view->orthographic ? p.z + (float)view->far : per_w);
+    r.depth = v_fma(r.texel_depth, depth_bias, view->orthographic ? p.z + view->far : per_w);
     r.depth = v_fma(v_abs(r.slope_x) + v_abs(r.slope_y), slope_bias, r.depth);
     r.in_front = v_less(p.z, 0.0f);
     return r;
+}
+
+LANE_FUNCTION Receiver receiver_in(const PlacedMap *placed, vfloat3 position, vfloat3 face_normal)
+{
+    MapLens lens = map_lens_of(placed);
+    return receiver_through(&lens, position, face_normal);
 }

@@ -10,18 +10,31 @@ typedef struct TexelQuad {
     vint offset; /* bytes from the start of the page to the top left texel */
 } TexelQuad;
 
-/* `left` and `top` are whole numbers. */
-LANE_FUNCTION TexelQuad locate_texels(const ShadowMap *map, vfloat left, vfloat top)
+typedef struct PageGrid {
+    float last_left, last_top, columns;
+} PageGrid;
+
+static inline PageGrid page_grid_of(const ShadowMap *map)
 {
-    const View *view = &map->bins.view;
-    vfloat x = v_clamp(left, 0.0f, (float)(view->width - 5)),
-           y = v_clamp(top, 0.0f, (float)(view->height - 5));
+    return (PageGrid){(float)(map->bins.view.width - 5), (float)(map->bins.view.height - 5),
+                      (float)map->bins.columns};
+}
+
+/* `left` and `top` are whole numbers. Any lane's offset may be read in any page. */
+LANE_FUNCTION TexelQuad locate_in_grid(PageGrid grid, vfloat left, vfloat top)
+{
+    vfloat x = v_clamp(left, 0.0f, grid.last_left), y = v_clamp(top, 0.0f, grid.last_top);
     vfloat column = v_floor(v_fma(x, 1.0f / PAGE_STEP, 0.5f / PAGE_STEP));
     vfloat row = v_floor(v_fma(y, 1.0f / PAGE_STEP, 0.5f / PAGE_STEP));
     vfloat texel =
         v_fma(v_fma(row, (float)-PAGE_STEP, y), (float)PAGE_SIZE, v_fma(column, (float)-PAGE_STEP, x));
     return (TexelQuad){v_at_most(v_abs(x - left) + v_abs(y - top), 0.0f),
-                       v_to_int(v_fma(row, (float)map->bins.columns, column)), v_to_int(texel) * 4};
+                       v_to_int(v_fma(row, grid.columns, column)), v_to_int(texel) * 4};
+}
+
+LANE_FUNCTION TexelQuad locate_texels(const ShadowMap *map, vfloat left, vfloat top)
+{
+    return locate_in_grid(page_grid_of(map), left, top);
 }
 
 /* The lanes of `*left` that share the page of its first, which leave it. Returns the page's depths, or NULL.

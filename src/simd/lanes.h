@@ -47,6 +47,19 @@ typedef int16_t vshort __attribute__((vector_size(4 * LANES))); /* two in each l
 #define v_splat(x) ((x) - (vfloat){0})
 #define vi_splat(x) ((x) - (vint){0})
 
+/* Plain loads beat the gather instructions. The indices are volatile so that they are read back from memory,
+ * which is faster than the extraction from a register that a compiler would choose. */
+typedef struct Gather {
+    const char *base;
+    size_t size;
+    const volatile uint32_t *indices;
+} Gather;
+
+LANE_FUNCTION const void *gather_address(Gather gather, int lane)
+{
+    return gather.base + gather.size * gather.indices[lane];
+}
+
 /* Each defines vmask, a yes or no in each lane that takes & and |, and the functions named native_*. */
 #if defined(OMBRA_VARIANT_avx512)
 #include "simd/native_avx512.h"
@@ -240,21 +253,44 @@ LANE_FUNCTION vfloat v_lookup64(const float *table, vint index)
     return (vfloat)native_lookup64(table, index);
 }
 
-/* Gathers: words[n] is the nth 32-bit word at each lane's offset, which counts bytes and has no sign.
- * The time goes in the loads, one a lane, so four words cost little more than one. */
+/* Gathers: words[n] is the nth 32-bit word at `base` + size x each lane's index, which has no sign. The time
+ * goes in the loads, one a lane, so four words cost little more than one. They are fastest when an earlier
+ * loop has left the indices in memory. */
+LANE_FUNCTION void vi_gather2_at(const void *base, size_t size, const volatile vint *indices, vint words[2])
+{
+    native_gather2((Gather){base, size, (const volatile uint32_t *)indices}, words);
+}
+
+LANE_FUNCTION void vi_gather4_at(const void *base, size_t size, const volatile vint *indices, vint words[4])
+{
+    native_gather4((Gather){base, size, (const volatile uint32_t *)indices}, words);
+}
+
+/* The same for offsets in bytes. */
 LANE_FUNCTION vint vi_gather(const void *base, vint offsets)
 {
-    return native_gather(base, offsets);
+    volatile vint in_memory = offsets;
+    return native_gather((Gather){base, 1, (const volatile uint32_t *)&in_memory});
 }
 
 LANE_FUNCTION void vi_gather2(const void *base, vint offsets, vint words[2])
 {
-    native_gather2(base, offsets, words);
+    volatile vint in_memory = offsets;
+    vi_gather2_at(base, 1, &in_memory, words);
 }
 
 LANE_FUNCTION void vi_gather4(const void *base, vint offsets, vint words[4])
 {
-    native_gather4(base, offsets, words);
+    volatile vint in_memory = offsets;
+    vi_gather4_at(base, 1, &in_memory, words);
+}
+
+/* Asks for the cache lines that a gather will want, from every `step`th lane. */
+LANE_FUNCTION void vi_prefetch(const void *base, size_t size, const volatile vint *indices, int step)
+{
+    UNROLLED
+    for (int lane = 0; lane < LANES; lane += step)
+        __builtin_prefetch(gather_address((Gather){base, size, (const volatile uint32_t *)indices}, lane));
 }
 
 /* ---- Across lanes: for bounds. No lane may be NaN, and the sign of a zero is not defined. ---- */

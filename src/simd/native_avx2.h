@@ -95,22 +95,15 @@ LANE_FUNCTION vint native_lookup64(const float *table, vint index)
     return native_select(bit5, high, low);
 }
 
-/* Volatile, so that offsets are read back from memory, which is faster than extracting them. */
-typedef union LaneOffsets {
-    vint all;
-    uint32_t lane[LANES];
-} LaneOffsets;
-
-LANE_FUNCTION __m256i native_load_halves(const char *base, const volatile uint32_t *offset)
+LANE_FUNCTION __m256i native_load_halves(Gather gather, int n)
 {
-    return _mm256_loadu2_m128i((const void *)(base + offset[4]), (const void *)(base + offset[0]));
+    return _mm256_loadu2_m128i(gather_address(gather, n + 4), gather_address(gather, n));
 }
 
-LANE_FUNCTION void native_gather4(const char *base, vint offsets, vint words[4])
+LANE_FUNCTION void native_gather4(Gather gather, vint words[4])
 {
-    volatile LaneOffsets at = {offsets};
-    __m256i a = native_load_halves(base, at.lane), b = native_load_halves(base, at.lane + 1);
-    __m256i c = native_load_halves(base, at.lane + 2), d = native_load_halves(base, at.lane + 3);
+    __m256i a = native_load_halves(gather, 0), b = native_load_halves(gather, 1);
+    __m256i c = native_load_halves(gather, 2), d = native_load_halves(gather, 3);
     __m256i ab01 = _mm256_unpacklo_epi32(a, b), ab23 = _mm256_unpackhi_epi32(a, b);
     __m256i cd01 = _mm256_unpacklo_epi32(c, d), cd23 = _mm256_unpackhi_epi32(c, d);
     words[0] = (vint)_mm256_unpacklo_epi64(ab01, cd01);
@@ -119,27 +112,17 @@ LANE_FUNCTION void native_gather4(const char *base, vint offsets, vint words[4])
     words[3] = (vint)_mm256_unpackhi_epi64(ab23, cd23);
 }
 
-LANE_FUNCTION __m256i native_spread_pair(const char *from)
+/* The 8 bytes of lanes n and n + 4, each twice. */
+LANE_FUNCTION __m256i native_load_pairs(Gather gather, int n)
 {
-    long long pair;
-    memcpy(&pair, from, sizeof pair);
-    return _mm256_set1_epi64x(pair);
+    return _mm256_blend_epi32(_mm256_broadcastq_epi64(_mm_loadl_epi64(gather_address(gather, n))),
+                              _mm256_broadcastq_epi64(_mm_loadl_epi64(gather_address(gather, n + 4))), 0xf0);
 }
 
-/* The pairs of words at the offsets of lanes n, n + 1, n + 4 and n + 5. */
-LANE_FUNCTION __m256 native_load_pairs(const char *base, const volatile uint32_t *offset)
+LANE_FUNCTION void native_gather2(Gather gather, vint words[2])
 {
-    __m256i low =
-        _mm256_blend_epi32(native_spread_pair(base + offset[0]), native_spread_pair(base + offset[1]), 0xcc);
-    __m256i high =
-        _mm256_blend_epi32(native_spread_pair(base + offset[4]), native_spread_pair(base + offset[5]), 0xcc);
-    return (__m256)_mm256_blend_epi32(low, high, 0xf0);
-}
-
-LANE_FUNCTION void native_gather2(const char *base, vint offsets, vint words[2])
-{
-    volatile LaneOffsets at = {offsets};
-    __m256 a = native_load_pairs(base, at.lane), b = native_load_pairs(base, at.lane + 2);
-    words[0] = (vint)_mm256_shuffle_ps(a, b, 0x88);
-    words[1] = (vint)_mm256_shuffle_ps(a, b, 0xdd);
+    __m256i ab = _mm256_unpacklo_epi32(native_load_pairs(gather, 0), native_load_pairs(gather, 1));
+    __m256i cd = _mm256_unpacklo_epi32(native_load_pairs(gather, 2), native_load_pairs(gather, 3));
+    words[0] = (vint)_mm256_unpacklo_epi64(ab, cd);
+    words[1] = (vint)_mm256_unpackhi_epi64(ab, cd);
 }

@@ -123,27 +123,19 @@ LANE_FUNCTION vint native_lookup64(const float *table, vint index)
     return native_select(native_int_less(index, vi_splat(32)), (vint)low, (vint)high);
 }
 
-/* Reading offsets back from memory is faster than extracting them from a register, which a compiler would do
- * if they were not volatile. Plain loads also beat the gather instruction on most processors. */
-typedef union LaneOffsets {
-    vint all;
-    uint32_t lane[LANES];
-} LaneOffsets;
-
-/* The 16 bytes at the offsets of lanes n, n + 4, n + 8 and n + 12. */
-LANE_FUNCTION __m512i native_load_quarters(const char *base, const volatile uint32_t *offset)
+/* The 16 bytes of lanes n, n + 4, n + 8 and n + 12. */
+LANE_FUNCTION __m512i native_load_quarters(Gather gather, int n)
 {
-    __m512i x = _mm512_castsi128_si512(_mm_loadu_si128((const void *)(base + offset[0])));
-    x = _mm512_mask_broadcast_i32x4(x, 0x00f0, _mm_loadu_si128((const void *)(base + offset[4])));
-    x = _mm512_mask_broadcast_i32x4(x, 0x0f00, _mm_loadu_si128((const void *)(base + offset[8])));
-    return _mm512_mask_broadcast_i32x4(x, 0xf000, _mm_loadu_si128((const void *)(base + offset[12])));
+    __m512i x = _mm512_castsi128_si512(_mm_loadu_si128(gather_address(gather, n)));
+    x = _mm512_mask_broadcast_i32x4(x, 0x00f0, _mm_loadu_si128(gather_address(gather, n + 4)));
+    x = _mm512_mask_broadcast_i32x4(x, 0x0f00, _mm_loadu_si128(gather_address(gather, n + 8)));
+    return _mm512_mask_broadcast_i32x4(x, 0xf000, _mm_loadu_si128(gather_address(gather, n + 12)));
 }
 
-LANE_FUNCTION void native_gather4(const char *base, vint offsets, vint words[4])
+LANE_FUNCTION void native_gather4(Gather gather, vint words[4])
 {
-    volatile LaneOffsets at = {offsets};
-    __m512i a = native_load_quarters(base, at.lane), b = native_load_quarters(base, at.lane + 1);
-    __m512i c = native_load_quarters(base, at.lane + 2), d = native_load_quarters(base, at.lane + 3);
+    __m512i a = native_load_quarters(gather, 0), b = native_load_quarters(gather, 1);
+    __m512i c = native_load_quarters(gather, 2), d = native_load_quarters(gather, 3);
     __m512i ab01 = _mm512_unpacklo_epi32(a, b), ab23 = _mm512_unpackhi_epi32(a, b);
     __m512i cd01 = _mm512_unpacklo_epi32(c, d), cd23 = _mm512_unpackhi_epi32(c, d);
     words[0] = (vint)_mm512_unpacklo_epi64(ab01, cd01);
@@ -152,33 +144,30 @@ LANE_FUNCTION void native_gather4(const char *base, vint offsets, vint words[4])
     words[3] = (vint)_mm512_unpackhi_epi64(ab23, cd23);
 }
 
-LANE_FUNCTION void native_gather2(const char *base, vint offsets, vint words[2])
+/* The 8 bytes of lanes n, n + 4, n + 8 and n + 12, each twice. */
+LANE_FUNCTION __m512i native_load_pairs(Gather gather, int n)
 {
-    volatile LaneOffsets at = {offsets};
-    __m512i pairs[2] = {0}; /* of lanes 0, 1, 4, 5, ... and of lanes 2, 3, 6, 7, ... */
-    UNROLLED
-    for (int lane = 0; lane < LANES; lane++) {
-        long long pair;
-        memcpy(&pair, base + at.lane[lane], sizeof pair);
-        __m512i *into = &pairs[lane >> 1 & 1];
-        *into = _mm512_mask_broadcastq_epi64(*into, (__mmask8)(1 << (lane / 4 * 2 + lane % 2)),
-                                             _mm_cvtsi64_si128(pair));
-    }
-    words[0] = (vint)_mm512_shuffle_ps((__m512)pairs[0], (__m512)pairs[1], 0x88);
-    words[1] = (vint)_mm512_shuffle_ps((__m512)pairs[0], (__m512)pairs[1], 0xdd);
+    __m512i x = _mm512_broadcastq_epi64(_mm_loadl_epi64(gather_address(gather, n)));
+    x = _mm512_mask_broadcastq_epi64(x, 0x0c, _mm_loadl_epi64(gather_address(gather, n + 4)));
+    x = _mm512_mask_broadcastq_epi64(x, 0x30, _mm_loadl_epi64(gather_address(gather, n + 8)));
+    return _mm512_mask_broadcastq_epi64(x, 0xc0, _mm_loadl_epi64(gather_address(gather, n + 12)));
 }
 
-LANE_FUNCTION vint native_gather(const char *base, vint offsets)
+LANE_FUNCTION void native_gather2(Gather gather, vint words[2])
 {
-    volatile LaneOffsets at = {offsets};
+    __m512i ab = _mm512_unpacklo_epi32(native_load_pairs(gather, 0), native_load_pairs(gather, 1));
+    __m512i cd = _mm512_unpacklo_epi32(native_load_pairs(gather, 2), native_load_pairs(gather, 3));
+    words[0] = (vint)_mm512_unpacklo_epi64(ab, cd);
+    words[1] = (vint)_mm512_unpackhi_epi64(ab, cd);
+}
+
+LANE_FUNCTION vint native_gather(Gather gather)
+{
     __m512i words[2] = {0};
     UNROLLED
-    for (int lane = 0; lane < LANES; lane++) {
-        int word;
-        memcpy(&word, base + at.lane[lane], sizeof word);
-        words[lane & 1] =
-            _mm512_mask_broadcastd_epi32(words[lane & 1], (vmask)(1 << lane), _mm_cvtsi32_si128(word));
-    }
+    for (int lane = 0; lane < LANES; lane++)
+        words[lane & 1] = _mm512_mask_broadcastd_epi32(words[lane & 1], (vmask)(1 << lane),
+                                                       _mm_loadu_si32(gather_address(gather, lane)));
     return (vint)(words[0] | words[1]);
 }
 

@@ -23,13 +23,13 @@ LANE_FUNCTION vmask native_int_equal(vint a, vint b)
     return a == b;
 }
 
-LANE_FUNCTION vint native_gather(const char *base, vint offsets)
+LANE_FUNCTION vint native_gather(Gather gather)
 {
     vint words = {0};
     UNROLLED
     for (int lane = 0; lane < LANES; lane++) {
         int32_t word;
-        memcpy(&word, base + (uint32_t)offsets[lane], sizeof word);
+        memcpy(&word, gather_address(gather, lane), sizeof word);
         words[lane] = word;
     }
     return words;
@@ -105,26 +105,27 @@ LANE_FUNCTION vint native_pack_triples(vint x)
 
 LANE_FUNCTION vint native_lookup16(const void *table, vint index)
 {
-    return native_gather(table, index * 4);
+    return native_gather((Gather){table, 4, (const uint32_t *)&index});
 }
 
 LANE_FUNCTION vint native_lookup64(const float *table, vint index)
 {
-    return native_gather((const char *)table, index * 4);
+    return native_lookup16(table, index);
 }
 
-LANE_FUNCTION void native_gather2(const char *base, vint offsets, vint words[2])
+LANE_FUNCTION void native_gather2(Gather gather, vint words[2])
 {
-    words[0] = native_gather(base, offsets);
-    words[1] = native_gather(base + 4, offsets);
+    words[0] = native_gather(gather);
+    gather.base += 4;
+    words[1] = native_gather(gather);
 }
 
-LANE_FUNCTION void native_gather4(const char *base, vint offsets, vint words[4])
+LANE_FUNCTION void native_gather4(Gather gather, vint words[4])
 {
     vint rows[4];
     UNROLLED
     for (int lane = 0; lane < 4; lane++)
-        memcpy(&rows[lane], base + (uint32_t)offsets[lane], sizeof(vint));
+        memcpy(&rows[lane], gather_address(gather, lane), sizeof(vint));
     UNROLLED
     for (int n = 0; n < 4; n++)
         words[n] = (vint){rows[0][n], rows[1][n], rows[2][n], rows[3][n]};

@@ -8,8 +8,9 @@
 /* A channel (r, g, b, a) of a texel, from 0 to 1. -1 and the level's size are on its border. */
 static double texel(const Texture *texture, int level, int x, int y, int channel)
 {
-    const uint8_t *at = texture->texels + texture->level_start[level] + (ptrdiff_t)(y + 1) * texture->pitch +
-                        (ptrdiff_t)(x + 1) * (texture->wide ? 8 : 4);
+    int strip = x < 0 ? 0 : x / STRIP_STEP; /* of two that hold a column, the first */
+    size_t index = texel_index(texture, level, strip, y + 1) + (size_t)(x + 1 - strip * STRIP_STEP);
+    const uint8_t *at = texture->texels + index * (texture->wide ? 8 : 4);
     if (!texture->wide)
         return at[channel] / 255.0;
     uint16_t rbga[4];
@@ -20,7 +21,6 @@ static double texel(const Texture *texture, int level, int x, int y, int channel
 static Texture prepared(Texture texture)
 {
     CHECK(textures_prepare(test_arena(), (Texture *[]){&texture, &texture}, 2));
-    CHECK(texture.pitch % 4096 != 0);
     return texture;
 }
 
