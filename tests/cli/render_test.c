@@ -162,9 +162,10 @@ TEST(a_closed_pipe_and_a_full_disk_are_errors)
     RUN(0, "old", "test \"$(ls o)\" = a.png && cat o/a.png");
 }
 
-/* Waits up to a minute for a condition. */
-#define AWAIT \
-    "await() { for i in $(seq 3000); do eval \"$1\" && return; sleep 0.02; done; kill $!; exit 9; }\n"
+/* Waits up to a minute for a condition, while the command in the background lives. */
+#define AWAIT                                                                                            \
+    "await() { for i in $(seq 3000); do eval \"$1\" && return; kill -0 $! || exit 8; sleep 0.02; done\n" \
+    "kill $!; exit 9; }\n"
 
 TEST(an_interrupt_leaves_only_whole_files)
 {
