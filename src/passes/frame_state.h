@@ -2,13 +2,17 @@
 #pragma once
 
 #include "passes/backdrop.h"
+#include "shading/occlusion.h"
 #include "shading/placement.h"
+#include "shading/sky.h"
 #include "shadows/plan.h"
 
 /* For the frame's report. */
 typedef enum Pass {
     PASS_POSE,
+    PASS_SKY_MAP,
     PASS_BINNING,
+    PASS_OCCLUSION,
     PASS_VISIBILITY,
     PASS_SHADOW_MAPS,
     PASS_SHADING,
@@ -35,6 +39,8 @@ typedef struct Frame {
     ShadowPlan shadows;
     struct StaticMaps *static_maps; /* these two are kept from frame to frame */
     struct TimeFade *time_fade;
+    EyeSky sky;
+    const Occlusion *occlusion; /* of the sky, at the opaque surfaces; NULL for none */
 
     Rect region; /* of the whole picture, which `image` holds */
     Image image;

@@ -47,8 +47,12 @@ void find_layer_surfaces(const Frame *frame, Batch *batch);
 #define add_direct_light VARIANT(add_direct_light)
 void add_direct_light(const Frame *frame, Tile *tile, Batch *batch);
 
-#define add_sky_light VARIANT(add_sky_light)
-void add_sky_light(const Frame *frame, Batch *batch);
+/* Each does nothing unless the sky is of its kind. Without `occlusion`, every point sees the whole sky. */
+#define add_stationary_sky VARIANT(add_stationary_sky)
+void add_stationary_sky(const Frame *frame, const Occlusion *occlusion, Batch *batch);
+
+#define add_movable_sky VARIANT(add_movable_sky)
+void add_movable_sky(const Frame *frame, const Occlusion *occlusion, Batch *batch);
 
 /* After every light, and on opaque surfaces only. */
 #define apply_modulated_shadows VARIANT(apply_modulated_shadows)

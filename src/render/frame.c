@@ -6,6 +6,7 @@
 #include "render/glass.h"
 #include "render/report.h"
 #include "render/setup.h"
+#include "render/sky_setup.h"
 #include "render/target.h"
 #include "render/tile.h"
 
@@ -27,7 +28,8 @@ static Frame frame_of(Renderer *renderer, const Pose *pose, ombra_view view)
 
 static bool draw_region(Renderer *renderer, Frame *frame)
 {
-    return for_each_tile(renderer, frame, frame->region, PICK_VARIANT(frame->context->desc.isa, render_tile));
+    return occlude_sky(renderer, frame, frame->region) &&
+           for_each_tile(renderer, frame, frame->region, PICK_VARIANT(frame->context->desc.isa, render_tile));
 }
 
 static bool draw(Renderer *renderer, Frame *frame)
@@ -56,7 +58,7 @@ bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc
     renderer_charge(renderer, PASS_POSE, &since);
 
     Frame frame = frame_of(renderer, &pose, desc->view);
-    if (!choose_target(&frame, desc, image) || !draw(renderer, &frame))
+    if (!choose_target(&frame, desc, image) || !set_up_sky(renderer, &frame) || !draw(renderer, &frame))
         return false;
     warn_if_nothing_in_view(&frame);
     *image = frame.image;

@@ -11,8 +11,8 @@ Renderer *renderer_create(Context *context)
     if (!renderer)
         return NULL;
     memset(renderer, 0, size);
-    renderer->context = renderer->frame_arena.context = context;
     renderer->static_maps.arena.context = renderer->time_fade.arena.context = context;
+    renderer->context = renderer->frame_arena.context = renderer->sky.arena.context = context;
     renderer->tiles = (Tile **)(renderer + 1);
     return renderer;
 }
@@ -21,6 +21,8 @@ void renderer_forget(Renderer *renderer)
 {
     static_maps_forget(&renderer->static_maps);
     time_fade_forget(&renderer->time_fade);
+    arena_free(&renderer->sky.arena);
+    renderer->sky = (KeptSky){.arena.context = renderer->context};
 }
 
 void renderer_destroy(Renderer *renderer)

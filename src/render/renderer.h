@@ -3,7 +3,15 @@
 
 #include "passes/frame_state.h"
 #include "render/time_fade.h"
+#include "shading/sky_views.h"
 #include "shadows/static_maps.h"
+
+/* Each part is made by the first frame that needs it. */
+typedef struct KeptSky {
+    Arena arena;
+    const SkyMap *map;
+    const SkyViews *views;
+} KeptSky;
 
 typedef struct Renderer {
     Context *context;
@@ -14,6 +22,7 @@ typedef struct Renderer {
     uint64_t revision; /* of the scene that the rest holds for */
     StaticMaps static_maps;
     TimeFade time_fade;
+    KeptSky sky;
 } Renderer;
 
 Renderer *renderer_create(Context *context);

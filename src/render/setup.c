@@ -63,17 +63,11 @@ static bool list_drawn(Frame *frame, bool layered, Buffer *unfilled)
     return buffer_append(unfilled, &bins, sizeof(Bins *));
 }
 
-/* On a surface that faces up, which sees five sixths of the way up a gradient. */
-static Float3 sky_illuminance(const Sky *sky)
-{
-    Vec3 sixths = vec3_step(to_vec3(sky->ground), to_vec3(sky->zenith), 5);
-    return to_float3(vec3_scale(sixths, sky->present ? PI * sky->intensity / 6 : 0));
-}
-
 static bool set_up_shadows(Frame *frame, Buffer *unfilled)
 {
     const Pose *pose = frame->pose;
-    ShadowStage stage = {frame->arena, pose, &frame->camera, frame->lights, sky_illuminance(&pose->sky)};
+    ShadowStage stage = {frame->arena, pose, &frame->camera, frame->lights,
+                         illuminance_from_above(&frame->sky)};
     return plan_shadows(&stage, &frame->shadows) && fade_in_time(frame->time_fade, pose, &frame->shadows) &&
            place_shadows(&stage, frame->static_maps, &frame->shadows, unfilled);
 }

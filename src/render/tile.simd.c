@@ -11,8 +11,9 @@ static void shade(const Frame *frame, Tile *tile, Batch *batch)
         return;
     }
     if (batch->has_surfaces) {
+        add_stationary_sky(frame, frame->occlusion, batch);
         add_direct_light(frame, tile, batch);
-        add_sky_light(frame, batch);
+        add_movable_sky(frame, frame->occlusion, batch);
         apply_modulated_shadows(frame, tile, batch);
     }
     add_background(frame, batch);
@@ -34,8 +35,9 @@ static void shade_points(const Frame *frame, Tile *tile)
 static void shade_layers(const Frame *frame, Tile *tile, Batch *batch)
 {
     find_layer_surfaces(frame, batch);
+    add_stationary_sky(frame, NULL, batch);
     add_direct_light(frame, tile, batch);
-    add_sky_light(frame, batch);
+    add_movable_sky(frame, NULL, batch);
     add_transmitted_light(frame, batch);
 }
 

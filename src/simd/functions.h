@@ -64,3 +64,14 @@ LANE_FUNCTION vfloat v_cos_turns(vfloat turns)
 {
     return v_sin_turns(0.25f - v_abs(turns - v_round(turns)));
 }
+
+/* The angle of (x, y) from the x axis, in [-1/2, 1/2] turns and within 2e-6 (Abramowitz and Stegun 4.4.47).
+ */
+LANE_FUNCTION vfloat v_atan2_turns(vfloat y, vfloat x)
+{
+    static const float series[] = {0.15913362f, -0.05256880f, 0.02867033f, -0.01354934f, 0.00331601f};
+    vfloat run = v_abs(x), rise = v_abs(y), t = v_min(run, rise) / v_max(v_max(run, rise), 0x1p-126f);
+    vfloat turns = t * v_polynomial(t * t, series, 5);
+    turns = v_select(v_greater(rise, run), 0.25f - turns, turns);
+    return v_flip_sign(v_select(v_less(x, 0.0f), 0.5f - turns, turns), y);
+}

@@ -1,0 +1,39 @@
+/* A movable sky is a pass of its own, after the lights. It adds to the scene colour itself, and this is where
+ * Unreal Engine 4 applied the pre-exposure twice. */
+#include "passes/passes.h"
+#include "shading/sky_light.h"
+
+/* The scene colour C is pre-exposed. The diffuse luminance A beside it must not be, because the skin pass
+ * multiplies it by P to compare it with C.
+ *
+ * The bug takes the luminance after pre-exposing. The sky's share of A is then multiplied by P twice, so for
+ * P < 1 skin takes most of its diffuse light for specular, which never gets the skin's colour. */
+LANE_FUNCTION SceneColor pre_expose(SkyLight light, float pre_exposure, bool double_pre_exposure_bug)
+{
+    vfloat3 pre_exposed_diffuse = v3_scale(light.diffuse, pre_exposure);
+    return (SceneColor){.color = v3_step(pre_exposed_diffuse, light.specular, pre_exposure),
+                        .diffuse_luminance =
+                            luminance(double_pre_exposure_bug ? pre_exposed_diffuse : light.diffuse)};
+}
+
+void add_movable_sky(const Frame *frame, const Occlusion *occlusion, Batch *batch)
+{
+    const Sky *sky = &frame->pose->sky;
+    if (!sky->present || sky->mobility != MOBILITY_MOVABLE)
+        return;
+    Openness open[BATCH_VECTORS];
+    if (occlusion)
+        look_up_occlusion(occlusion, batch, open);
+    for (int v = 0; v < batch->vector_count; v++) {
+        const Surface *s = &batch->surfaces[v];
+        vmask lit = has_trait(s, TRAIT_LIT);
+        if (!v_any(lit))
+            continue;
+        SkyLight light = sky_light(&frame->sky, s, occlusion ? open[v] : wide_open(s), sky->occlusion_tint);
+        SceneColor added =
+            pre_expose(light, frame->pre_exposure, frame->pose->exposure.double_pre_exposure_bug);
+        SceneColor *scene = &batch->scene[v];
+        scene->color = v3_select(lit, v3_add(scene->color, added.color), scene->color);
+        scene->diffuse_luminance += v_select(lit, added.diffuse_luminance, 0.0f);
+    }
+}

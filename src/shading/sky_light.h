@@ -1,0 +1,23 @@
+/* What a surface does with the sky's light. The stationary and the movable sky both use this. */
+#pragma once
+
+#include "shading/occlusion.h"
+#include "shading/sky.h"
+#include "shading/split_sum.h"
+
+/* Not pre-exposed. */
+typedef struct SkyLight {
+    vfloat3 diffuse, specular;
+} SkyLight;
+
+/* `fill` is the irradiance over pi that comes from where the sky is hidden. */
+LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Surface *s, Openness open, Float3 fill)
+{
+    vfloat3 albedo = specular_albedo(s->f0, s->f90, v3_dot(s->normal, s->view), s->roughness);
+    vfloat3 irradiance = v3_scale(sky_irradiance(sky, open.normal), open.diffuse * s->occlusion);
+    irradiance = v3_step(irradiance, v3_splat(fill), 1.0f - open.visibility);
+    vfloat3 color = v3_mul(s->diffuse_color, v3_sub(v3_grey(v_splat(1.0f)), albedo));
+    vfloat3 mirrored = sky_reflection(sky, s->normal, s->view, s->roughness);
+    return (SkyLight){v3_mul(color, irradiance),
+                      v3_mul(v3_scale(albedo, open.visibility * s->occlusion), mirrored)};
+}
