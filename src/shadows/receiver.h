@@ -34,9 +34,10 @@ static inline MapLens map_lens_of(const PlacedMap *placed)
 
 LANE_FUNCTION Receiver receiver_through(const MapLens *view, vfloat3 position, vfloat3 face_normal)
 {
-    const float steepest = 8;                        /* the plane is followed up to this slope; beyond it, */
-    const float grazing_lift = 2, least_lift = 0.5f; /* the point is lifted off it by up to so many texels */
-    const float depth_bias = 1, slope_bias = 0.25f;  /* for surfaces that curve up from their plane */
+    const float steepest = 2; /* the plane is followed up to this slope; beyond it, */
+    const float grazing_lift = 2.25f,
+                least_lift = 0.5f;                  /* the point is lifted off it by up to so many texels */
+    const float depth_bias = 1, slope_bias = 0.25f; /* for surfaces that curve up from their plane */
 
     float scale = view->scale, per_scale = view->per_scale;
     vfloat3 p = v3_transform_point(&view->from_camera, position);

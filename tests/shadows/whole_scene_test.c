@@ -114,7 +114,7 @@ TEST(grazing_light_leaves_no_acne)
 TEST(spot_maps_agree_with_rays)
 {
     check_against_rays((Stage){1, {-4, 6, -3}, "spot", "\"outer_angle\": 50"});
-    check_against_rays((Stage){1, {-3, 4, -3}, "spot", "\"outer_angle\": 85"});
+    check_against_rays((Stage){1, {-3, 4, 2}, "spot", "\"outer_angle\": 85"});
 }
 
 TEST(cube_maps_agree_with_rays_across_their_seams)
