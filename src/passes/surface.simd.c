@@ -55,6 +55,7 @@ static void gather_part(const Batch *batch, vmask *left, Part *part)
         /* The other lanes follow the first, so that whatever they read exists. */
         int32_t leader = ID_TRIANGLE(batch->id[v][__builtin_ctz(v_bits(lanes[v]) | 1u << (LANES - 1))]);
         triangles[v] = vi_select(lanes[v], triangle, leader) - start;
+        vi_prefetch(instance->mesh->indices, 3 * sizeof(uint32_t), &triangles[v], 5);
         present |= (uint64_t)v_any(lanes[v]) << v;
         alike |= (uint64_t)!v_any(lanes[v] & v_not(vi_equal(triangle, leader))) << v;
     }
@@ -68,6 +69,15 @@ static void gather_part(const Batch *batch, vmask *left, Part *part)
         }
     }
     part->hits.count = count;
+}
+
+LANE_FUNCTION void prefetch_vertices(const Hits *hits)
+{
+    const Mesh *mesh = hits->instance->mesh;
+    for (int i = hits->count - 1; i >= 0 && !hits->hit[i].corners.alike; i--) {
+        vi_prefetch(mesh->positions, sizeof(Float3), &hits->hit[i].corners.vertex[0], 3);
+        vi_prefetch(mesh->normals, sizeof(Float3), &hits->hit[i].corners.vertex[0], 3);
+    }
 }
 
 static void find_positions(Lens lens, Part *part, Batch *batch)
@@ -215,6 +225,7 @@ void find_surfaces(const Frame *frame, Batch *batch)
             Part part;
             begin_hits(&part.hits, &frame->pose->instances[index], &frame->placements[index]);
             gather_part(batch, left, &part);
+            prefetch_vertices(&part.hits);
             find_positions(frame->lens, &part, batch);
             find_base_color(&part, batch);
             find_normals(&part, batch);

@@ -173,6 +173,14 @@ static bool is_hidden(const Raster *raster, const BinnedCluster *entry)
     return true;
 }
 
+LANE_FUNCTION void prefetch_cluster(const Bins *bins, const BinnedCluster *entry)
+{
+    const Cluster *cluster = &bins->instances[entry->instance].mesh->clusters[entry->cluster];
+    UNROLLED
+    for (size_t at = 0; at < sizeof *cluster; at += CACHE_LINE)
+        __builtin_prefetch((const char *)cluster + at);
+}
+
 static void begin_instance(Raster *raster, const Instance *instance)
 {
     Canvas *canvas = &raster->canvas;
@@ -246,6 +254,8 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
     for (size_t i = 0; i < count; i++) {
         const BinnedCluster *entry = order[i];
         const Instance *instance = &bins->instances[entry->instance];
+        if (i + 2 < count)
+            prefetch_cluster(bins, order[i + 2]);
         if (target->depth && is_hidden(&raster, entry))
             continue;
         if (instance != canvas->instance)

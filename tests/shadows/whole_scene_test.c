@@ -24,13 +24,13 @@ static Point scaled(Point p, double scale)
     return point_along((Point){0, 0, 0}, p, scale);
 }
 
-/* The cosine at the surface, or 0 in shadow. */
-static double lit_cosine(const Stage *stage, Solids solids, RayHit hit)
+/* The cosine at the surface, or 0 if the point `height` above it is in shadow. */
+static double lit_cosine(const Stage *stage, Solids solids, RayHit hit, double height)
 {
     bool sun = stage->type[0] == 'd';
     Point to_light = sun ? stage->light : point_along(stage->light, hit.point, -1),
           direction = point_unit(to_light);
-    RayHit blocker = cast_ray(solids, point_along(hit.point, hit.normal, 1e-5), direction);
+    RayHit blocker = cast_ray(solids, point_along(hit.point, hit.normal, height), direction);
     bool blocked =
         blocker.solid >= 0 && (sun || blocker.distance * blocker.distance < point_dot(to_light, to_light));
     return blocked ? 0 : fmax(point_dot(hit.normal, direction), 0);
@@ -67,7 +67,7 @@ static void check_against_rays(Stage stage)
     int lit = 0, dark = 0;
     for (int y = 0; y < HEIGHT; y++) {
         for (int x = 0; x < WIDTH; x++) {
-            /* The same solid, and the same answer, a pixel away in each direction. */
+            /* The same solid, and the same answer, a pixel away in each direction and a few texels up. */
             RayHit centre =
                 cast_ray(solids, eye, camera_ray(eye, target, 45, WIDTH, HEIGHT, x + 0.5, y + 0.5));
             double full = color_at(&plain, x, y).x;
@@ -78,7 +78,7 @@ static void check_against_rays(Stage stage)
                 int row = i / 3;
                 RayHit hit = cast_ray(
                     solids, eye, camera_ray(eye, target, 45, WIDTH, HEIGHT, x - 0.5 + i % 3, y - 0.5 + row));
-                double cosine = lit_cosine(&stage, solids, hit);
+                double cosine = lit_cosine(&stage, solids, hit, i % 2 ? 0.03 : 1e-5);
                 alike += hit.solid == centre.solid && point_dot(hit.normal, centre.normal) > 0.9;
                 lit_around += cosine > 0.02;
                 dark_around += cosine == 0;
