@@ -174,6 +174,7 @@ bool blend_layers(const Frame *frame, Tile *tile, ShadeLayers *shade)
 void find_layer_surfaces(const Frame *frame, Batch *batch)
 {
     find_surfaces(frame, batch);
+    batch->of_layers = true;
     for (int v = 0; v < batch->vector_count;
          v++) { /* nothing scatters in a layer, so skin keeps its colour */
         Surface *s = &batch->surfaces[v];

@@ -15,6 +15,7 @@ typedef enum Pass {
     PASS_OCCLUSION,
     PASS_VISIBILITY,
     PASS_SHADOW_MAPS,
+    PASS_SHADOW_VOLUMES,
     PASS_SHADING,
     PASS_LAYERS,
     PASS_RESOLVE,
@@ -76,6 +77,7 @@ typedef struct Tile {
     uint16_t lights[OMBRA_MAX_LIGHTS]; /* those that reach it */
     int light_count;
     PageDrawer page_drawer;
+    Buffer stencils; /* of shadow volumes */
     Buffer scratch, slabs, slab_table;
     double seconds[PASS_COUNT];
 } Tile;

@@ -8,7 +8,7 @@
 
 static inline ShadowSite shadow_site(const Frame *frame, Tile *tile)
 {
-    return (ShadowSite){&frame->shadows, tile->number, &tile->page_drawer};
+    return (ShadowSite){&frame->shadows, tile->number, &tile->page_drawer, &tile->stencils};
 }
 
 /* ---- On a tile ---- */
@@ -16,6 +16,9 @@ static inline ShadowSite shadow_site(const Frame *frame, Tile *tile)
 /* Rasterizes the opaque surfaces, and makes a point of each surface in each pixel. */
 #define find_visible_points VARIANT(find_visible_points)
 bool find_visible_points(const Frame *frame, Tile *tile);
+
+#define count_shadow_volumes VARIANT(count_shadow_volumes)
+bool count_shadow_volumes(const Frame *frame, Tile *tile);
 
 #define cull_lights VARIANT(cull_lights)
 void cull_lights(const Frame *frame, Tile *tile);

@@ -95,7 +95,7 @@ static void drop_hidden(Fragments *queue, const int32_t *depths)
         queue->index[kept] = queue->index[i];
         queue->depth[kept] = queue->depth[i];
         queue->id[kept] = queue->id[i];
-        kept += queue->depth[i] > (depths ? depths[queue->index[i]] : NO_DEPTH);
+        kept += depths ? queue->depth[i] > depths[queue->index[i]] : queue->depth[i] != NO_DEPTH;
     }
     queue->count = kept;
 }

@@ -5,9 +5,16 @@
 #include "shadows/report.h"
 
 static const char *const pass_names[PASS_COUNT] = {
-    [PASS_POSE] = "pose",           [PASS_SKY_MAP] = "sky_map",       [PASS_BINNING] = "binning",
-    [PASS_OCCLUSION] = "occlusion", [PASS_VISIBILITY] = "visibility", [PASS_SHADOW_MAPS] = "shadow_maps",
-    [PASS_SHADING] = "shading",     [PASS_LAYERS] = "layers",         [PASS_RESOLVE] = "resolve",
+    [PASS_POSE] = "pose",
+    [PASS_SKY_MAP] = "sky_map",
+    [PASS_BINNING] = "binning",
+    [PASS_OCCLUSION] = "occlusion",
+    [PASS_VISIBILITY] = "visibility",
+    [PASS_SHADOW_MAPS] = "shadow_maps",
+    [PASS_SHADOW_VOLUMES] = "shadow_volumes",
+    [PASS_SHADING] = "shading",
+    [PASS_LAYERS] = "layers",
+    [PASS_RESOLVE] = "resolve",
 };
 
 /* Clip space as OpenGL has it: x right, y up, and z from -1 at the near plane to 1 infinitely far away, or,

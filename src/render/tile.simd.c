@@ -57,6 +57,11 @@ void VARIANT(render_tile)(const Frame *frame, Tile *tile)
     if (!find_visible_points(frame, tile))
         return;
     charge(tile, PASS_VISIBILITY, &since);
+    if (frame->shadows.has_volumes) {
+        if (!count_shadow_volumes(frame, tile))
+            return;
+        charge(tile, PASS_SHADOW_VOLUMES, &since);
+    }
     cull_lights(frame, tile);
     shade_points(frame, tile);
     charge(tile, PASS_SHADING, &since);

@@ -54,6 +54,7 @@ enum { BATCH_POINTS = PATCH_PIXELS, BATCH_VECTORS = BATCH_POINTS / LANES };
 typedef struct Batch {
     int vector_count;
     bool has_surfaces;
+    bool of_layers;                            /* its points are not those of the depth buffer */
     Float3 low, high;                          /* the box around their positions */
     vfloat x[BATCH_VECTORS], y[BATCH_VECTORS]; /* in pixels from the whole image's top left */
     vint id[BATCH_VECTORS];                    /* as in raster/tile.h */

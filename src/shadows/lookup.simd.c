@@ -1,15 +1,20 @@
 #include "shadows/lookup.h"
 
+#include "shadows/filters.h"
 #include "shadows/pcf.h"
+#include "shadows/stencil.h"
 
 /* Each cascade hands over to the next across the last part of its reach. */
 static const float CASCADE_BLEND = 0.125f;
 
 /* Adds what one map says, times a weight, for the lanes whose weight is above 0. */
-static void add_map(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights,
-                    vfloat *shadowed)
+static void add_map(const Shadow *shadow, const PlacedMap *placed, PageDrawer *drawer, const Batch *batch,
+                    const vfloat *weights, vfloat *shadowed)
 {
-    add_pcf_shadow(placed, drawer, batch, weights, shadowed);
+    if (shadow->filter == FILTER_PCF)
+        add_pcf_shadow(placed, drawer, batch, weights, shadowed);
+    else
+        add_filtered_shadow(shadow, placed, drawer, batch, weights, shadowed);
 }
 
 /* `left` is the weight that no cascade has yet taken. */
@@ -30,11 +35,11 @@ static void add_cascades(const Shadow *shadow, PageDrawer *drawer, const Batch *
             left[v] -= weights[v];
             most_left = v_max(most_left, left[v]);
         }
-        add_map(cascade, drawer, batch, weights, shadowed);
+        add_map(shadow, cascade, drawer, batch, weights, shadowed);
         if (!v_any(v_greater(most_left, 0.0f)))
             return;
     }
-    add_map(cascade, drawer, batch, left, shadowed);
+    add_map(shadow, cascade, drawer, batch, left, shadowed);
 }
 
 /* The face whose axis is nearest to a direction from the light. */
@@ -60,7 +65,7 @@ static void add_cube(const Shadow *shadow, PageDrawer *drawer, const Batch *batc
         vfloat weights[BATCH_VECTORS];
         for (int v = 0; v < batch->vector_count; v++)
             weights[v] = v_select(vi_equal(faces[v], 1 << face), 1.0f, 0.0f);
-        add_map(&shadow->maps[face], drawer, batch, weights, shadowed);
+        add_map(shadow, &shadow->maps[face], drawer, batch, weights, shadowed);
     }
 }
 
@@ -72,7 +77,9 @@ void look_up_shadow(const Shadow *shadow, const ShadowSite *site, const Batch *b
         weights[v] = v_select(wanted[v], 1.0f, 0.0f);
         shadowed[v] = v_splat(0.0f);
     }
-    if (shadow->layout == LAYOUT_CUBE)
+    if (shadow->volumes && !batch->of_layers)
+        read_stencil(shadow, site, batch, wanted, shadowed);
+    else if (shadow->layout == LAYOUT_CUBE)
         add_cube(shadow, site->drawer, batch, wanted, shadowed);
     else
         add_cascades(shadow, site->drawer, batch, weights, shadowed);

@@ -10,7 +10,12 @@ typedef struct ShadowSite {
     const ShadowPlan *plan;
     int tile;
     PageDrawer *drawer;
+    Buffer *stencils; /* see stencil.h */
 } ShadowSite;
+
+/* Where a shadow stands in the tile's list. */
+#define place_in_tile VARIANT(place_in_tile)
+size_t place_in_tile(const ShadowSite *site, const Shadow *shadow);
 
 typedef struct ShadowSearch {
     const Shadow *shadows;

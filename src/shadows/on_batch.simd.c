@@ -12,6 +12,14 @@ static const uint32_t *first_at_least(const uint32_t *entries, const uint32_t *e
     return entries;
 }
 
+size_t place_in_tile(const ShadowSite *site, const Shadow *shadow)
+{
+    const ShadowPlan *plan = site->plan;
+    const uint32_t *first = plan->tile_entries + plan->tile_starts[site->tile];
+    const uint32_t *end = plan->tile_entries + plan->tile_starts[site->tile + 1];
+    return (size_t)(first_at_least(first, end, (uint32_t)(shadow - plan->shadows)) - first);
+}
+
 ShadowSearch search_shadows(const ShadowSite *site, const Batch *batch, uint32_t first, uint32_t end)
 {
     const ShadowPlan *plan = site->plan;

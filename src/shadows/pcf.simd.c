@@ -10,12 +10,6 @@ typedef struct Tent {
     vfloat depth, slope_x, slope_y; /* the receiver's plane, from the top left texel */
 } Tent;
 
-/* The weight of texel i of 4. They sum to 4. */
-LANE_FUNCTION vfloat tent_weight(int i, vfloat f)
-{
-    return i < 2 ? (float)(i + 1) - f : (float)(3 - i) + f;
-}
-
 LANE_FUNCTION vfloat shadowed_fraction(const float *depths, const Tent *tent)
 {
     vfloat sum = {0}, row_start = tent->depth;

@@ -3,10 +3,16 @@
 #include "base/jobs.h"
 #include "shading/shadow_fade.h"
 #include "shadows/views.h"
+#include "shadows/volume.h"
 
 static bool has_static_maps(const Shadow *shadow)
 {
     return !shadow->group && shadow->light->source->mobility != MOBILITY_MOVABLE;
+}
+
+static bool wants_volumes(const Shadow *shadow)
+{
+    return shadow->light->source->shadow_technique == TECHNIQUE_VOLUME && shadow->kind != KIND_TRANSLUCENT;
 }
 
 /* `ends` are those of cascades, if there are any. */
@@ -15,7 +21,7 @@ static bool place_maps(const ShadowStage *stage, const MapSet *set, const double
     shadow->maps = ARENA_RAW(stage->arena, PlacedMap, (size_t)set->count);
     if (!shadow->maps)
         return false;
-    shadow->filter = stage->pose->shadows.filter;
+    shadow->filter = wants_volumes(shadow) ? FILTER_HARD : stage->pose->shadows.filter;
     shadow->layout = set->layout;
     shadow->map_count = set->count;
     Affine turn = stage->camera->to_world;
@@ -70,12 +76,24 @@ static void place_new_shadow(void *data, size_t index, int worker)
         place_maps(stage, &set, views.ends, shadow);
 }
 
+static void place_volumes(void *data, size_t index, int worker)
+{
+    (void)worker;
+    const Placing *placing = data;
+    Shadow *shadow = &placing->shadows[index];
+    if (shadow->map_count && wants_volumes(shadow))
+        shadow->volumes = extrude_volumes(placing->stage, shadow);
+}
+
 static bool list_unfilled(const ShadowPlan *plan, Buffer *unfilled)
 {
-    for (const Shadow *shadow = plan->shadows; shadow < plan->shadows + plan->shadow_count; shadow++)
+    for (const Shadow *shadow = plan->shadows; shadow < plan->shadows + plan->shadow_count; shadow++) {
+        if (shadow->volumes && !buffer_append(unfilled, &shadow->volumes, sizeof(Bins *)))
+            return false;
         for (int i = 0; i < shadow->map_count && !has_static_maps(shadow); i++)
             if (!buffer_append(unfilled, &(Bins *){&shadow->maps[i].map->bins}, sizeof(Bins *)))
                 return false;
+    }
     return true;
 }
 
@@ -116,8 +134,12 @@ static bool sort_into_tiles(const ShadowStage *stage, ShadowPlan *plan)
 
 bool place_shadows(const ShadowStage *stage, StaticMaps *kept, ShadowPlan *plan, Buffer *unfilled)
 {
+    Context *context = stage->arena->context;
+    Placing placing = {stage, plan->shadows};
+    for (uint32_t i = 0; i < plan->shadow_count; i++)
+        plan->has_volumes |= wants_volumes(&plan->shadows[i]);
     return place_static_shadows(stage, kept, plan) &&
-           parallel_for(stage->arena->context, plan->shadow_count, place_new_shadow,
-                        &(Placing){stage, plan->shadows}) &&
+           parallel_for(context, plan->shadow_count, place_new_shadow, &placing) &&
+           parallel_for(context, plan->has_volumes ? plan->shadow_count : 0, place_volumes, &placing) &&
            list_unfilled(plan, unfilled) && sort_into_tiles(stage, plan);
 }

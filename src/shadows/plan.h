@@ -18,7 +18,7 @@ typedef struct ShadowPlan {
     /* Light n has shadows[light_starts[n]] up to shadows[light_starts[n + 1]]. Those of light environments
      * follow the last light's. */
     uint32_t *light_starts;
-    bool has_modulated;
+    bool has_modulated, has_volumes;
 
     /* The shadows that may fall on tile n are tile_entries[tile_starts[n]] up to [tile_starts[n + 1]], in the
      * order above. */

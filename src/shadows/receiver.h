@@ -54,7 +54,7 @@ LANE_FUNCTION Receiver receiver_through(const MapLens *view, vfloat3 position, v
     r.x = v_fma(p.x * per_w, scale, view->centre_x);
     r.y = v_fma(p.y * per_w, -scale, view->centre_y);
     r.texel_depth = per_w * per_scale;
-    vfloat per_facing = per_scale / v_max(facing, w * (1 / steepest));
+    vfloat per_facing = v_flip_sign(per_scale / v_max(v_abs(facing), w * (1 / steepest)), facing);
     r.slope_x = n.x * -per_facing;
     r.slope_y = n.y * per_facing;
     r.depth = v_fma(r.texel_depth, depth_bias, view->orthographic ? p.z + view->far : per_w);

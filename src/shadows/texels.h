@@ -58,3 +58,9 @@ LANE_FUNCTION void fetch_texel_row(const float *depths, const TexelQuad *quad, v
     for (int i = 0; i < 4; i++)
         texels[i] = (vfloat)words[i];
 }
+
+/* A tent's weight for texel i of 4, where the point lies `f` of the way from texel 1 to 2. They sum to 4. */
+LANE_FUNCTION vfloat tent_weight(int i, vfloat f)
+{
+    return i < 2 ? (float)(i + 1) - f : (float)(3 - i) + f;
+}

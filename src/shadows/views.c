@@ -1,13 +1,14 @@
 #include "shadows/views.h"
 
+#include "shadows/filters.h"
 #include "shadows/fit.h"
 
 enum { FILTER_MARGIN = 4 };
 
-static MapSize with_margin(const Pose *pose, int resolution)
+/* Room for the filter around a map of this resolution. */
+static int margin_of(const Pose *pose, int resolution)
 {
-    (void)pose;
-    return (MapSize){resolution, FILTER_MARGIN};
+    return FILTER_MARGIN + (pose->shadows.filter == FILTER_PCSS ? widest_penumbra(resolution) : 0);
 }
 
 static MapViews one_view(MapLayout layout, View view)
@@ -27,7 +28,7 @@ MapViews whole_scene_views(const Pose *pose, const Shadow *shadow)
 {
     const Light *light = shadow->light->source;
     Casters casters = shadow->casters;
-    MapSize size = with_margin(pose, light->shadow_resolution);
+    MapSize size = {light->shadow_resolution, margin_of(pose, light->shadow_resolution)};
     bool moves = light->mobility == MOBILITY_MOVABLE;
     if (light->type != LIGHT_DIRECTIONAL)
         return fit_local_light(light, moves ? pose->bounds : bounds_of(pose, casters), size);
@@ -45,7 +46,8 @@ MapViews group_views(const Pose *pose, const Shadow *shadow)
     Sphere sphere = shadow->group->sphere;
     /* The filter's margin comes out of the resolution, so that a map of 128 is one page. */
     int resolution = shadow->group->resolution;
-    MapSize size = with_margin(pose, int_max(resolution - 2 * FILTER_MARGIN, (resolution + 1) / 2));
+    MapSize size = {int_max(resolution - 2 * FILTER_MARGIN, (resolution + 1) / 2),
+                    margin_of(pose, resolution)};
     if (light->type == LIGHT_DIRECTIONAL) {
         Affine axes = sun_axes(light);
         Box box = box_along_axes(&axes, pose->instances, shadow->casters.indices, shadow->casters.count);
