@@ -1,14 +1,28 @@
 # ombra: `make` builds build/ombra, `make test` tests it, `make demo` renders a picture.
+# docs/building.md describes the targets here, and docs/testing.md the slower checks of tests/checks.mk.
 
 BUILD ?= build
 CFLAGS ?= -O2
-WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-psabi
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+OBJCOPY ?= objcopy
+VERSION := $(shell sed -n 's/.*define OMBRA_VERSION "\(.*\)"/\1/p' include/ombra.h)
+
+# Use every core, unless -j says otherwise or `clean` would race with another goal.
+MAKEFLAGS += --no-print-directory
+ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
+endif
+
+# ---- Flags and objects ----
+
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-psabi $(if $(WERROR),-Werror)
 
 # The same bits everywhere: no fused or reordered arithmetic but what the source spells out.
 REQUIRED = -std=c11 -ffp-contract=off -fno-math-errno -pthread -fPIC -fvisibility=hidden \
            -D_DEFAULT_SOURCE -Iinclude -Isrc
 COMPILE = $(CC) $(REQUIRED) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LDLIBS = -lm -pthread
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm -pthread
 
 # stb_image_write.h comes from STB_DIR, else from the system, else from Debian's package unpacked in the build.
 STB_SYSTEM_DIRS = /usr/include/stb /usr/local/include/stb /opt/homebrew/include/stb /usr/include /usr/local/include
@@ -24,6 +38,7 @@ ISAS = baseline $(if $(filter x86_64%,$(MACHINE)),avx2 avx512) $(if $(filter aar
 FLAGS_avx2 = -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mpclmul
 FLAGS_avx512 = $(FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 FLAGS_trace = -DOMBRA_TRACE
+variant_flags = $(FLAGS_$1) -DOMBRA_VARIANT=$1 -DOMBRA_VARIANT_$1
 
 # The kernels of a frame are compiled once more with tracing on, for `explain` and `passes`.
 TRACED = src/raster/% src/shading/% src/shadows/% src/passes/% src/render/%
@@ -35,17 +50,39 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %.simd.c,$1)) \
 LIBRARY_OBJECTS = $(call objects,$(filter-out src/cli/%,$(wildcard src/*/*.c)))
 CLI_OBJECTS = $(call objects,$(wildcard src/cli/*.c))
 TEST_OBJECTS = $(call objects,$(filter-out tests/bench/% tests/fuzz/%,$(wildcard tests/*/*.c)))
+FAILING_OBJECT = $(BUILD)/obj/tests/reliability/failing/main.o
+ALL_SOURCES = $(wildcard src/*/*.c tests/*/*.c tests/*/*/*.c)
+ALL_OBJECTS = $(call objects,$(ALL_SOURCES))
 
-.PHONY: all test clean
-all: $(if $(strip $(CLI_OBJECTS)),$(BUILD)/ombra)
+# ---- The program and the libraries ----
+
+.PHONY: all libraries static objects test demo bench install uninstall dist clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/ombra
+libraries: $(BUILD)/libombra.a $(BUILD)/libombra.so
+static: $(BUILD)/ombra-static
+objects: $(ALL_OBJECTS)
 
 $(BUILD)/ombra: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+	$(LINK)
 
-$(BUILD)/ombra-test: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+$(BUILD)/ombra-static: $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
+	$(LINK) -static -s
 
-$(TEST_OBJECTS): REQUIRED += -Itests
+# Until 1.0 a minor version may change the ABI.
+SONAME = libombra.so.$(basename $(VERSION))
+$(BUILD)/libombra.so: $(LIBRARY_OBJECTS)
+	$(LINK) -shared -Wl,-soname,$(SONAME)
+	ln -sf libombra.so $(BUILD)/$(SONAME)
+
+# One object, so that every name but the public ones can be made local.
+$(BUILD)/libombra.a: $(LIBRARY_OBJECTS)
+	$(CC) -r -nostdlib -o $(BUILD)/libombra.o $^
+	$(OBJCOPY) --localize-hidden $(BUILD)/libombra.o
+	$(AR) rcs $@ $(BUILD)/libombra.o
+
+$(BUILD)/obj/tests/%.o: REQUIRED += -Itests
 
 $(BUILD)/obj/src/formats/png_write.o $(BUILD)/obj/tests/support/images.o: | $(STB_HEADER)
 
@@ -73,14 +110,71 @@ $(BUILD)/obj/%.o: %.c
 define variant_rule
 $(BUILD)/obj/%.$1.o: %.c
 	@mkdir -p $$(@D)
-	$$(COMPILE) $$(FLAGS_$1) -DOMBRA_VARIANT=$1 -DOMBRA_VARIANT_$1 -c -o $$@ $$<
+	$$(COMPILE) $$(call variant_flags,$1) -c -o $$@ $$<
 endef
 $(foreach variant,$(ISAS) trace,$(eval $(call variant_rule,$(variant))))
 
-test: all $(BUILD)/ombra-test
-	@OMBRA=$(abspath $(BUILD)/ombra) $(BUILD)/ombra-test $(ONLY)
+# ---- Tests, a picture and benchmarks ----
+
+$(BUILD)/ombra-test: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
+	$(LINK)
+
+# The program with a fault in each of these calls in turn: see tests/reliability/failing/main.c.
+FAILING_CALLS = main malloc calloc realloc posix_memalign pthread_create write jobs_stop \
+                arena_allocate arena_allocate_zeroed arena_copy arena_print
+$(BUILD)/ombra-failing: $(FAILING_OBJECT) $(CLI_OBJECTS) $(LIBRARY_OBJECTS)
+	$(LINK) $(FAILING_CALLS:%=-Wl,--wrap=%)
+
+test: $(BUILD)/ombra $(BUILD)/ombra-failing $(BUILD)/ombra-test
+	@OMBRA="$(abspath $(BUILD)/ombra)" $(BUILD)/ombra-test $(ONLY)
+
+demo: $(BUILD)/ombra
+	$(BUILD)/ombra render scenes/demo.json -o $(BUILD)/demo.png
+	@echo "The picture is in $(BUILD)/demo.png"
+
+bench: $(BUILD)/ombra
+	$(PYTHON) tests/bench/run.py
+
+# ---- Installing ----
+
+ROOT = $(DESTDIR)$(PREFIX)
+LIB = $(DESTDIR)$(LIBDIR)
+
+$(BUILD)/ombra.1: $(BUILD)/ombra
+	$< help --format man >$@
+$(BUILD)/ombra.bash: $(BUILD)/ombra
+	$< help --format bash >$@
+$(BUILD)/scene.schema.json: $(BUILD)/ombra
+	$< info --schema >$@
+
+install: all libraries $(BUILD)/ombra.1 $(BUILD)/ombra.bash $(BUILD)/scene.schema.json
+	install -D -m 755 $(BUILD)/ombra "$(ROOT)/bin/ombra"
+	install -D -m 644 include/ombra.h "$(ROOT)/include/ombra.h"
+	install -D -m 644 $(BUILD)/libombra.a "$(LIB)/libombra.a"
+	install -D -m 755 $(BUILD)/libombra.so "$(LIB)/$(SONAME)"
+	ln -sf $(SONAME) "$(LIB)/libombra.so"
+	printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' '' 'Name: ombra' 'Version: $(VERSION)' \
+	    'Description: A headless CPU renderer' 'Cflags: -I"$${prefix}/include"' 'Libs: -L"$${libdir}" -lombra' \
+	    'Libs.private: -lm -pthread' | install -D -m 644 /dev/stdin "$(LIB)/pkgconfig/ombra.pc"
+	install -D -m 644 $(BUILD)/ombra.1 "$(ROOT)/share/man/man1/ombra.1"
+	install -D -m 644 $(BUILD)/ombra.bash "$(ROOT)/share/bash-completion/completions/ombra"
+	install -D -m 644 $(BUILD)/scene.schema.json "$(ROOT)/share/ombra/scene.schema.json"
+	cp -R LICENSE scenes "$(ROOT)/share/ombra" && chmod -R a+rX "$(ROOT)/share/ombra"
+
+uninstall:
+	rm -f "$(ROOT)/bin/ombra" "$(ROOT)/include/ombra.h" "$(ROOT)/share/man/man1/ombra.1" \
+	    "$(ROOT)/share/bash-completion/completions/ombra" \
+	    "$(LIB)/libombra.a" "$(LIB)/libombra.so" "$(LIB)/$(SONAME)" "$(LIB)/pkgconfig/ombra.pc"
+	rm -rf "$(ROOT)/share/ombra"
+
+DISTRIBUTED = Makefile LICENSE *.md docs golden include scenes src tests .ci .clang-format .clang-tidy .flake8
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/ombra-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+	    --exclude=__pycache__ --transform='s|^|ombra-$(VERSION)/|S' $(wildcard $(DISTRIBUTED))
 
 clean:
 	rm -rf $(BUILD)
 
--include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(CLI_OBJECTS) $(TEST_OBJECTS))
+include tests/checks.mk
+-include $(ALL_OBJECTS:.o=.d)
