@@ -1,11 +1,10 @@
 /* Between a tile's points and the batches that they are shaded in. */
 #include "passes/passes.h"
 
-/* For each set of samples: their mean place in the pixel, which lies in the triangle that covers them, and
- * their share of the pixel. The mean of all four is the pixel's centre. */
+/* For each set of samples: their mean place in the pixel, which lies in the triangle that covers them.
+ * The mean of all four is the pixel's centre. */
 #define SAMPLE_SUM(set, a, b, c, d) \
     (float)(((set)&1) * (a) + ((set) >> 1 & 1) * (b) + ((set) >> 2 & 1) * (c) + ((set) >> 3) * (d))
-#define SHARE(set) (SAMPLE_SUM(set, 1, 1, 1, 1) / 4)
 #define MEAN_X(set) (SAMPLE_SUM(set, 3, 7, 1, 5) / SAMPLE_SUM(set, 8, 8, 8, 8))
 #define MEAN_Y(set) (SAMPLE_SUM(set, 1, 3, 5, 7) / SAMPLE_SUM(set, 8, 8, 8, 8))
 #define FOR_EACH_SET(f)                                                                                   \
@@ -13,7 +12,6 @@
         0, f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(15) \
     }
 
-static const float share_of_pixel[16] = FOR_EACH_SET(SHARE);
 static const float mean_x[16] = FOR_EACH_SET(MEAN_X), mean_y[16] = FOR_EACH_SET(MEAN_Y);
 
 void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, const int32_t *id, int count,
@@ -22,7 +20,7 @@ void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, 
     int x0 = tile->rect.x0, y0 = tile->rect.y0;
     batch->of_layers = false;
     batch->vector_count = (count + LANES - 1) / LANES;
-    batch->has_lobes = false;
+    batch->has_lobes = batch->has_catchers = false;
     for (int v = 0, i = 0; i < count; v++, i += LANES) {
         vmask live = vi_less(vi_lane_numbers(), count - i);
         vint index = vi_select(live, vi_load(pixel + i), 0), set = vi_select(live, vi_load(samples + i), 0);
@@ -39,7 +37,7 @@ void store_batch(const Frame *frame, const Batch *batch, Points *points, int fir
     for (int v = 0, i = first; v < batch->vector_count; v++, i += LANES) {
         const Surface *s = &batch->surfaces[v];
         vmask surface = has_trait(s, TRAIT_SURFACE);
-        vfloat weight = (vfloat)vi_lookup16(share_of_pixel, batch->samples[v]);
+        vfloat weight = share_of_pixel(batch->samples[v]);
         vint as_is = vi_select(surface, ~s->traits & TRAIT_LIT, background != BACKGROUND_SKY);
         v3_store(points->color, i, batch->scene[v].color);
         v_store(points->weight + i,

@@ -15,6 +15,7 @@ typedef struct Blender {
     Tile *tile;
     ShadeLayers *shade;
     Composite composite;
+    Batch batch;
     int32_t pixel[BATCH_POINTS + LANES], samples[BATCH_POINTS + LANES], id[BATCH_POINTS + LANES];
     Waiting waiting[BATCH_POINTS];
     int point_count, waiting_count;
@@ -32,14 +33,14 @@ LANE_FUNCTION vint rank_among(vmask chosen)
 
 static void shade_waiting_points(Blender *b)
 {
-    Batch batch;
-    load_batch(b->tile, b->pixel, b->samples, b->id, b->point_count, &batch);
-    b->shade(b->frame, b->tile, &batch);
+    Batch *batch = &b->batch;
+    load_batch(b->tile, b->pixel, b->samples, b->id, b->point_count, batch);
+    b->shade(b->frame, b->tile, batch);
 
     float packed[SHARE_COUNT][BATCH_POINTS + MAX_LANES];
     vfloat shares[SHARE_COUNT];
-    for (int v = 0, i = 0; v < batch.vector_count; v++, i += LANES) {
-        shares_of_layer(b->frame, &batch, v, shares);
+    for (int v = 0, i = 0; v < batch->vector_count; v++, i += LANES) {
+        shares_of_layer(b->frame, batch, v, shares);
         UNROLLED
         for (int n = 0; n < SHARE_COUNT; n++)
             v_store(packed[n] + i, shares[n]);

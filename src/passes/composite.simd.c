@@ -63,13 +63,6 @@ void begin_composite(Composite *composite, int sample_count)
                 (SampleSums){.clear = v_splat(1.0f), .alike = vi_splat(EVERY_SAMPLE)};
 }
 
-LANE_FUNCTION vfloat share_of_pixel(vint samples)
-{
-    static const float shares[16] = {0,     0.25f, 0.25f, 0.5f,  0.25f, 0.5f,  0.5f,  0.75f,
-                                     0.25f, 0.5f,  0.5f,  0.75f, 0.5f,  0.75f, 0.75f, 1};
-    return (vfloat)vi_lookup16(shares, samples);
-}
-
 /* The shares of the tile's points from `i` on. Their weights are of a pixel, and these of a sample. */
 LANE_FUNCTION void shares_of_points(const Points *points, int i, vfloat shares[SHARE_COUNT])
 {

@@ -3,20 +3,7 @@
 
 #include "passes/frame_state.h"
 #include "shading/falloff.h"
-#include "shading/maps.h"
 #include "shading/surface.h"
-
-static inline bool has_lobes(const Material *material)
-{
-    Float3 sheen = material->sheen_color;
-    return !material->unlit && !material->shadow_catcher &&
-           (material->clearcoat > 0 || material->transmission > 0 || sheen.x + sheen.y + sheen.z > 0);
-}
-
-/* Sets the lobes of lanes[i] in vectors[i] for each hit, and takes from the surfaces the light that they keep
- * from them. */
-#define find_lobes VARIANT(find_lobes)
-void find_lobes(Hits *hits, const int *vectors, const vmask *lanes, Batch *batch);
 
 /* Adds the lanes that a light reaches only by a lobe: through glass, or on a coat that faces another way. */
 #define reach_lobes VARIANT(reach_lobes)

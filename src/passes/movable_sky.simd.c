@@ -29,7 +29,8 @@ void add_movable_sky(const Frame *frame, const Occlusion *occlusion, Batch *batc
         vmask lit = has_trait(s, TRAIT_LIT);
         if (!v_any(lit))
             continue;
-        SkyLight light = sky_light(&frame->sky, s, occlusion ? open[v] : wide_open(s), sky->occlusion_tint);
+        SkyLight light =
+            sky_light(&frame->sky, batch, v, occlusion ? open[v] : wide_open(s), sky->occlusion_tint);
         SceneColor added =
             pre_expose(light, frame->pre_exposure, frame->pose->exposure.double_pre_exposure_bug);
         SceneColor *scene = &batch->scene[v];

@@ -64,6 +64,10 @@ void apply_modulated_shadows(const Frame *frame, Tile *tile, Batch *batch);
 #define add_transmitted_light VARIANT(add_transmitted_light)
 void add_transmitted_light(const Frame *frame, Batch *batch);
 
+/* After all light: notes what the shadow catchers have lost of it, and makes them background. */
+#define catch_shadows VARIANT(catch_shadows)
+void catch_shadows(const Frame *frame, const Tile *tile, Batch *batch);
+
 /* Gives points without a surface their colour. */
 #define add_background VARIANT(add_background)
 void add_background(const Frame *frame, Batch *batch);
@@ -75,3 +79,7 @@ void show_view(const Frame *frame, Batch *batch);
 /* Ends a batch of the tile's points from `first` on. */
 #define store_batch VARIANT(store_batch)
 void store_batch(const Frame *frame, const Batch *batch, Points *points, int first);
+
+/* Then takes from the stored background what the shadow catchers lost. */
+#define darken_background VARIANT(darken_background)
+void darken_background(const Frame *frame, const Batch *batch, Points *points, int first);

@@ -16,7 +16,8 @@ void add_stationary_sky(const Frame *frame, const Occlusion *occlusion, Batch *b
         vmask lit = has_trait(s, TRAIT_LIT);
         if (!v_any(lit))
             continue;
-        SkyLight light = sky_light(&frame->sky, s, occlusion ? open[v] : wide_open(s), (Float3){0, 0, 0});
+        SkyLight light =
+            sky_light(&frame->sky, batch, v, occlusion ? open[v] : wide_open(s), (Float3){0, 0, 0});
         accumulate(&batch->scene[v], lit, light.diffuse, light.specular, frame->pre_exposure);
     }
 }

@@ -1,18 +1,7 @@
 /* From triangle numbers to surfaces: positions, normals and materials. */
+#include "passes/part.h"
 #include "passes/passes.h"
 #include "shading/brdf.h"
-#include "shading/maps.h"
-
-/* The part of a batch that lies on one instance: most batches have one or two. It is worked on in short
- * loops, each with one material, so that the processor overlaps many vectors and their cache misses. */
-typedef struct Part {
-    Hits hits;
-    int vector[BATCH_VECTORS]; /* of the batch, for each hit */
-    vmask lanes[BATCH_VECTORS];
-} Part;
-
-#define SET_WHERE(lanes, field, value) ((field) = v_select(lanes, value, field))
-#define SET3_WHERE(lanes, field, value) ((field) = v3_select(lanes, value, field))
 
 static uint32_t instance_of(const Frame *frame, uint32_t triangle)
 {
@@ -20,11 +9,6 @@ static uint32_t instance_of(const Frame *frame, uint32_t triangle)
     for (uint32_t count = frame->pose->instance_count; count > 1; count -= count / 2)
         at = at[count / 2] <= triangle ? at + count / 2 : at;
     return (uint32_t)(at - frame->first_triangles);
-}
-
-LANE_FUNCTION vfloat3 turn_over_backs(vfloat3 v, vint id)
-{
-    return v3_flip_sign(v, (vfloat)((vuint)id << 31));
 }
 
 /* 0 on a triangle's edges, rising to 1 a pixel away. */
@@ -96,19 +80,9 @@ static void find_positions(Lens lens, Part *part, Batch *batch)
 /* The normals are left at any length, for finish_surfaces(). */
 static void find_normals(Part *part, Batch *batch)
 {
-    Hits *hits = &part->hits;
-    const Mesh *mesh = hits->instance->mesh;
-    Matrix to_eye = hits->placement->normal_to_eye;
     vfloat3 fronts[BATCH_VECTORS];
-    for (int i = 0; i < hits->count && mesh->normals; i++) {
-        Attribute normals = attribute_of(mesh->normals, 3, &hits->hit[i].corners);
-        fronts[i] = v3_transform_vector(&to_eye, interpolate3(&hits->hit[i], &normals));
-    }
-    for (int i = 0; i < hits->count && !mesh->normals; i++)
-        fronts[i] = turn_over_backs(batch->surfaces[part->vector[i]].face_normal, batch->id[part->vector[i]]);
-    if (has_map(hits, MAP_NORMAL))
-        bend_normals(hits, MAP_NORMAL, fronts);
-    for (int i = 0; i < hits->count; i++) {
+    read_front_normals(part, batch, MAP_NORMAL, fronts);
+    for (int i = 0; i < part->hits.count; i++) {
         int v = part->vector[i];
         SET3_WHERE(part->lanes[i], batch->surfaces[v].normal, turn_over_backs(fronts[i], batch->id[v]));
     }
@@ -231,6 +205,10 @@ void find_surfaces(const Frame *frame, Batch *batch)
             find_normals(&part, batch);
             find_reflectance(&part, batch);
             find_the_rest(frame, &part, batch);
+            if (lobes_of(part.hits.instance->material))
+                find_lobes(frame->lens, &part, batch);
+            if (part.hits.instance->material->shadow_catcher)
+                find_catcher(&part, batch);
             batch->has_surfaces = true;
         }
     }

@@ -1,8 +1,8 @@
 /* The light that comes through glass: the backdrop where the refracted ray leaves it, blurred by its
  * roughness. Only the nearest glass of a pixel counts. */
 #include "passes/passes.h"
-#include "shading/brdf.h"
 #include "shading/sampler.h"
+#include "shading/split_sum.h"
 #include "simd/functions.h"
 
 LANE_FUNCTION Texel mix_backdrop(Texel a, Texel b, vfloat t)
@@ -36,15 +36,22 @@ static Texel filter_backdrop(const Backdrop *backdrop, vint level, vfloat x, vfl
         y - v_to_float(row));
 }
 
-static Texel seen_through(const Frame *frame, const Surface *s, const Glass *glass, vmask lanes)
+LANE_FUNCTION vfloat3 on_screen(const View *camera, vfloat3 p)
+{
+    vfloat w = camera->orthographic ? v_splat(1.0f) : v_max(-p.z, (float)camera->near);
+    return v3_scale(p, (float)camera->scale / w);
+}
+
+/* From the pixel's centre, wherever in it the point is, so that thin, smooth glass blurs nothing. */
+static Texel seen_through(const Frame *frame, const Batch *batch, int v, vmask lanes)
 {
     const Backdrop *backdrop = &frame->backdrop;
     const View *camera = &frame->camera;
-    vfloat3 exit = v3_select(lanes, v3_add(s->position, glass->path), (vfloat3){.z = v_splat(-1.0f)});
-    vfloat scale =
-        (float)camera->scale / (camera->orthographic ? v_splat(1.0f) : v_max(-exit.z, (float)camera->near));
-    vfloat x = v_fma(exit.x, scale, (float)(camera->centre_x - backdrop->area.x0));
-    vfloat y = v_fma(exit.y, -scale, (float)(camera->centre_y - backdrop->area.y0));
+    const Glass *glass = &batch->glass[v];
+    vfloat3 entry = batch->surfaces[v].position;
+    vfloat3 shift = v3_sub(on_screen(camera, v3_add(entry, glass->path)), on_screen(camera, entry));
+    vfloat x = v_floor(batch->x[v]) + (0.5f - (float)backdrop->area.x0) + v_select(lanes, shift.x, 0.0f);
+    vfloat y = v_floor(batch->y[v]) + (0.5f - (float)backdrop->area.y0) - v_select(lanes, shift.y, 0.0f);
 
     vfloat blur_px = v_max(v_select(lanes, glass->blur, 0.0f) * (float)camera->height, 1.0f);
     vfloat detail = v_clamp(v_log2(blur_px), 0.0f, (float)(backdrop->level_count - 1));
@@ -65,9 +72,10 @@ void add_transmitted_light(const Frame *frame, Batch *batch)
         if (!v_any(lanes) || !frame->backdrop.texels)
             continue;
         Glass *glass = &batch->glass[v];
-        vfloat grazing = pow5(v_saturate(1.0f - v3_dot(s->normal, s->view))) * (1.0f - s->roughness);
-        vfloat3 passed = v3_scale(glass->tint, 1.0f - v_mix(s->dielectric_f0, s->dielectric_f90, grazing));
-        Texel behind = seen_through(frame, s, glass, lanes);
+        vfloat3 reflected = specular_albedo(v3_grey(s->dielectric_f0), s->dielectric_f90,
+                                            v3_dot(s->normal, s->view), s->roughness);
+        vfloat3 passed = v3_scale(glass->tint, 1.0f - reflected.x);
+        Texel behind = seen_through(frame, batch, v, lanes);
         accumulate(&batch->scene[v], lanes, (vfloat3){0}, v3_mul(passed, behind.rgb),
                    frame->pre_exposure / frame->exposure);
         glass->background = v3_scale(passed, 1.0f - behind.alpha);

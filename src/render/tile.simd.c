@@ -15,6 +15,7 @@ static void shade(const Frame *frame, Tile *tile, Batch *batch)
         add_direct_light(frame, tile, batch);
         add_movable_sky(frame, frame->occlusion, batch);
         apply_modulated_shadows(frame, tile, batch);
+        catch_shadows(frame, tile, batch);
     }
     add_background(frame, batch);
 }
@@ -29,6 +30,7 @@ static void shade_points(const Frame *frame, Tile *tile)
                    run.count, &batch);
         shade(frame, tile, &batch);
         store_batch(frame, &batch, points, run.first);
+        darken_background(frame, &batch, points, run.first);
     }
 }
 

@@ -1,46 +1,41 @@
 #include "shading/alpha_mask.h"
 
-#include "shading/maps.h"
-
-void fragment_opacity(const RasterTarget *target, const Instance *instance, const Fragments *fragments,
-                      float *opacity)
+void meet_fragments(const RasterTarget *target, const Fragments *fragments, int first, Hits *hits)
 {
-    const View *view = &target->bins->view;
+    const Instance *instance = hits->instance;
     Rect rect = bins_tile_rect(target->bins, target->tile);
-    Placement placement = placement_of(instance, view);
-    Lens lens = lens_of(view);
+    Matrix to_eye = hits->placement->to_eye;
+    Lens lens = lens_of(&target->bins->view);
     float sample_x[16] = {0}, sample_y[16] = {0};
     for (int sample = 0; sample < target->sample_count; sample++) {
         SamplePlace place = sample_place(target->sample_count, sample);
         sample_x[sample] = (float)rect.x0 + (float)place.x / SUBPIXELS;
         sample_y[sample] = (float)rect.y0 + (float)place.y / SUBPIXELS;
     }
-    for (int first = 0; first < fragments->count; first += BATCH_POINTS) {
-        Hits hits;
-        begin_hits(&hits, instance, &placement);
-        for (int i = first; i < int_min(fragments->count, first + BATCH_POINTS); i += LANES) {
-            vmask live = vi_less(vi_lane_numbers(), fragments->count - i);
-            vint index = vi_select(live, vi_load(fragments->index + i), fragments->index[i]);
-            vint id = vi_select(live, vi_load(fragments->id + i), fragments->id[i]);
-            vfloat x = v_to_float(TILE_X(index)) + (vfloat)vi_lookup16(sample_x, TILE_SAMPLE(index));
-            vfloat y = v_to_float(TILE_Y(index)) + (vfloat)vi_lookup16(sample_y, TILE_SAMPLE(index));
-            Hit *hit = &hits.hit[hits.count++];
-            hit->corners = corners_of(instance->mesh, ID_TRIANGLE(id) - (int32_t)instance->first_triangle);
-            meet_triangle(hit, instance->mesh, &placement.to_eye, lens, ray_through(lens, x, y));
-        }
-        Texel base[BATCH_VECTORS];
-        read_base_color(&hits, base);
-        for (int i = 0; i < hits.count; i++)
-            v_store(&opacity[first + i * LANES], base[i].alpha);
+    for (int i = first; i < int_min(fragments->count, first + BATCH_POINTS); i += LANES) {
+        vmask live = vi_less(vi_lane_numbers(), fragments->count - i);
+        vint index = vi_select(live, vi_load(fragments->index + i), fragments->index[i]);
+        vint id = vi_select(live, vi_load(fragments->id + i), fragments->id[i]);
+        vfloat x = v_to_float(TILE_X(index)) + (vfloat)vi_lookup16(sample_x, TILE_SAMPLE(index));
+        vfloat y = v_to_float(TILE_Y(index)) + (vfloat)vi_lookup16(sample_y, TILE_SAMPLE(index));
+        Hit *hit = &hits->hit[hits->count++];
+        hit->corners = corners_of(instance->mesh, ID_TRIANGLE(id) - (int32_t)instance->first_triangle);
+        meet_triangle(hit, instance->mesh, &to_eye, lens, ray_through(lens, x, y));
     }
 }
 
 void alpha_mask(const RasterTarget *target, const Instance *instance, Fragments *fragments)
 {
-    float opacity[MAX_FRAGMENTS];
-    fragment_opacity(target, instance, fragments, opacity);
-    for (int i = 0; i < fragments->count; i += LANES) {
-        vmask solid = v_at_least(v_load(opacity + i), instance->material->alpha_cutoff);
-        vi_store(fragments->depth + i, vi_select(solid, vi_load(fragments->depth + i), NO_DEPTH));
+    Placement placement = placement_of(instance, &target->bins->view);
+    for (int first = 0; first < fragments->count; first += BATCH_POINTS) {
+        Hits hits;
+        Texel base[BATCH_VECTORS];
+        begin_hits(&hits, instance, &placement);
+        meet_fragments(target, fragments, first, &hits);
+        read_base_color(&hits, base);
+        for (int hit = 0, i = first; hit < hits.count; hit++, i += LANES) {
+            vmask solid = v_at_least(base[hit].alpha, instance->material->alpha_cutoff);
+            vi_store(fragments->depth + i, vi_select(solid, vi_load(fragments->depth + i), NO_DEPTH));
+        }
     }
 }

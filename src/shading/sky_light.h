@@ -10,14 +10,21 @@ typedef struct SkyLight {
     vfloat3 diffuse, specular;
 } SkyLight;
 
+/* What a coat and a sheen reflect of the whole sky. */
+#define lobes_under_sky VARIANT(lobes_under_sky)
+vfloat3 lobes_under_sky(const EyeSky *sky, const Batch *batch, int vector);
+
 /* `fill` is the irradiance over pi that comes from where the sky is hidden. */
-LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Surface *s, Openness open, Float3 fill)
+LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Batch *batch, int vector, Openness open,
+                                 Float3 fill)
 {
+    const Surface *s = &batch->surfaces[vector];
     vfloat3 albedo = specular_albedo(s->f0, s->f90, v3_dot(s->normal, s->view), s->roughness);
     vfloat3 irradiance = v3_scale(sky_irradiance(sky, open.normal), open.diffuse * s->occlusion);
     irradiance = v3_step(irradiance, v3_splat(fill), 1.0f - open.visibility);
     vfloat3 color = v3_mul(s->diffuse_color, v3_sub(v3_grey(v_splat(1.0f)), albedo));
-    vfloat3 mirrored = sky_reflection(sky, s->normal, s->view, s->roughness);
-    return (SkyLight){v3_mul(color, irradiance),
-                      v3_mul(v3_scale(albedo, open.visibility * s->occlusion), mirrored)};
+    vfloat3 mirrored = v3_mul(albedo, sky_reflection(sky, s->normal, s->view, s->roughness));
+    if (batch->has_lobes)
+        mirrored = v3_add(mirrored, lobes_under_sky(sky, batch, vector));
+    return (SkyLight){v3_mul(color, irradiance), v3_scale(mirrored, open.visibility * s->occlusion)};
 }

@@ -53,7 +53,7 @@ enum { BATCH_POINTS = PATCH_PIXELS, BATCH_VECTORS = BATCH_POINTS / LANES };
 /* Few enough points to stay in the first-level cache from one pass to the next. */
 typedef struct Batch {
     int vector_count;
-    bool has_surfaces;
+    bool has_surfaces, has_catchers;
     bool of_layers;                            /* its points are not those of the depth buffer */
     Float3 low, high;                          /* the box around their positions */
     vfloat x[BATCH_VECTORS], y[BATCH_VECTORS]; /* in pixels from the whole image's top left */
@@ -67,6 +67,14 @@ typedef struct Batch {
     Sheen sheens[BATCH_VECTORS];
     Glass glass[BATCH_VECTORS];
 } Batch;
+
+/* For a set of samples. */
+LANE_FUNCTION vfloat share_of_pixel(vint samples)
+{
+    static const float shares[16] = {0,     0.25f, 0.25f, 0.5f,  0.25f, 0.5f,  0.5f,  0.75f,
+                                     0.25f, 0.5f,  0.5f,  0.75f, 0.5f,  0.75f, 0.75f, 1};
+    return (vfloat)vi_lookup16(shares, samples);
+}
 
 /* Rec. 709. */
 LANE_FUNCTION vfloat luminance(vfloat3 color)

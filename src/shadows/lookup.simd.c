@@ -1,6 +1,7 @@
 #include "shadows/lookup.h"
 
 #include "shadows/filters.h"
+#include "shadows/opacity_map.h"
 #include "shadows/pcf.h"
 #include "shadows/stencil.h"
 
@@ -11,7 +12,9 @@ static const float CASCADE_BLEND = 0.125f;
 static void add_map(const Shadow *shadow, const PlacedMap *placed, PageDrawer *drawer, const Batch *batch,
                     const vfloat *weights, vfloat *shadowed)
 {
-    if (shadow->filter == FILTER_PCF)
+    if (placed->map->holds_opacity)
+        add_translucent_shadow(placed, drawer, batch, weights, shadowed);
+    else if (shadow->filter == FILTER_PCF)
         add_pcf_shadow(placed, drawer, batch, weights, shadowed);
     else
         add_filtered_shadow(shadow, placed, drawer, batch, weights, shadowed);

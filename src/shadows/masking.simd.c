@@ -2,7 +2,8 @@
 
 #include "shadows/lookup.h"
 
-/* A light's opaque shadows combine by the darkest, so that where they overlap they never double. */
+/* A light's opaque shadows combine by the darkest, so that where they overlap they never double. Its
+ * translucent ones come after them, and multiply. */
 bool mask_light(const ShadowSite *site, const Batch *batch, uint32_t light, const vmask *reached,
                 vfloat *passed)
 {
@@ -14,11 +15,12 @@ bool mask_light(const ShadowSite *site, const Batch *batch, uint32_t light, cons
     vfloat shadowed[BATCH_VECTORS];
     bool any = false;
     for (const Shadow *shadow; (shadow = next_shadow(&search, false));) {
-        if (shadow->kind == KIND_TRANSLUCENT || !points_in_shadow(shadow, batch, any ? lit : reached, inside))
+        if (!points_in_shadow(shadow, batch, any ? lit : reached, inside))
             continue;
         look_up_shadow(shadow, site, batch, inside, shadowed);
         for (int v = 0; v < batch->vector_count; v++) {
-            passed[v] = v_min(v_fma(shadowed[v], -shadow->alpha, 1.0f), any ? passed[v] : v_splat(1.0f));
+            vfloat now = v_fma(shadowed[v], -shadow->alpha, 1.0f), before = any ? passed[v] : v_splat(1.0f);
+            passed[v] = shadow->kind == KIND_TRANSLUCENT ? now * before : v_min(now, before);
             lit[v] = reached[v] & v_greater(passed[v], NO_LIGHT);
         }
         any = true;

@@ -2,7 +2,7 @@
 #include <sched.h>
 
 #include "shading/alpha_mask.h"
-#include "shadows/shadow_map.h"
+#include "shadows/opacity_map.h"
 
 /* From the rasterizer's blocks to rows, in which a filter finds four neighbours with one load. */
 static void blocks_to_rows(const int32_t *blocks, float *rows, int width, int height)
@@ -37,7 +37,8 @@ void draw_page(ShadowMap *map, int page, PageDrawer *drawer)
     Page *p = &map->pages[page];
     int undrawn = PAGE_UNDRAWN;
     if (atomic_compare_exchange_strong(&p->state, &undrawn, PAGE_DRAWING)) {
-        p->depths = rasterize_page(map, page, drawer);
+        p->depths = map->holds_opacity ? (const void *)rasterize_opacity_page(map, page, drawer)
+                                       : rasterize_page(map, page, drawer);
         p->state = PAGE_DRAWN;
     }
     while (p->state != PAGE_DRAWN) /* another thread got there first */

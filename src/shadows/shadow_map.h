@@ -21,6 +21,9 @@ typedef struct ShadowMap {
     Arena *arena; /* where its pages go */
     Page *pages;
     atomic_int pages_drawn;
+
+    bool holds_opacity; /* then its pages are those of opacity_map.h */
+    float z_start, z_per_metre;
 } ShadowMap;
 
 /* What a thread needs to draw pages. */

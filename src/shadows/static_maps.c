@@ -1,5 +1,6 @@
 #include "shadows/static_maps.h"
 
+#include "shadows/opacity_map.h"
 #include "shadows/views.h"
 
 /* A light has at most two, since the ground counts as a caster only while something is below it. */
@@ -19,6 +20,8 @@ bool create_maps(Arena *arena, const Pose *pose, const Shadow *shadow, const Map
         if (!set->maps[i])
             return false;
         set->maps[i]->bins.reach = light->type == LIGHT_DIRECTIONAL ? 0 : light->radius;
+        if (shadow->kind == KIND_TRANSLUCENT)
+            hold_opacity(set->maps[i], shadow->group->sphere);
     }
     return true;
 }

@@ -1,14 +1,7 @@
-#include "support/render.h"
-
-/* 16 pixels a metre, looking down at planes that face up. */
-#define FROM_ABOVE                                                                                         \
-    "\"camera\": {\"position\": [0, 10, 0], \"target\": [0, 0, 0], \"up\": [0, 0, -1], \"ortho_height\": " \
-    "4},"                                                                                                  \
-    "\"output\": {\"size\": [64, 64], \"background\": [0, 0, 1]},"
+#include "support/from_above.h"
 
 static const char *const RED_OVER_GREEN =
-    "{" FROM_ABOVE
-    "\"lights\": {\"sun\": {\"type\": \"directional\", \"intensity\": 3.14159265, \"cast_shadows\": false}},"
+    "{" FROM_ABOVE "\"shadows\": {\"per_object\": false},"
     "\"materials\": {\"red\": {\"base_color\": [1, 0, 0], \"opacity\": 0.5, \"specular\": 0},"
     "                \"green\": {\"base_color\": [0, 1, 0], \"opacity\": 0.25, \"specular\": 0}},"
     "\"objects\": {\"red\": {\"shape\": \"plane\", \"size\": [2, 2], \"position\": [0, 2, 0], \"material\": "
@@ -18,11 +11,6 @@ static const char *const RED_OVER_GREEN =
 
 static const char *const MODES[] = {"--set output.antialias=edges", "--set output.antialias=none",
                                     "--set output.antialias=full"};
-
-static const char *with(const char *options, const char *more)
-{
-    return arena_print(test_arena(), "%s %s", options, more);
-}
 
 /* The diagonal pixels are where a plane's two triangles meet. */
 TEST(layers_blend_from_the_nearest_to_the_farthest)
