@@ -11,16 +11,24 @@
 typedef enum Pass {
     PASS_POSE,
     PASS_SKY_MAP,
+    PASS_AUTO_EXPOSURE,
     PASS_BINNING,
     PASS_OCCLUSION,
     PASS_VISIBILITY,
     PASS_SHADOW_MAPS,
     PASS_SHADOW_VOLUMES,
     PASS_SHADING,
+    PASS_SCATTERING,
     PASS_LAYERS,
     PASS_RESOLVE,
     PASS_COUNT
 } Pass;
+
+typedef struct Skin {
+    struct SkinTile **tiles; /* NULL if the scene has no skin; an entry is NULL if that tile has none */
+    int reach_px;            /* no light scatters further */
+    Rect area;               /* what must be lit: the region, and the skin within reach of it */
+} Skin;
 
 typedef struct Frame {
     Context *context;
@@ -42,9 +50,11 @@ typedef struct Frame {
     struct TimeFade *time_fade;
     EyeSky sky;
     const Occlusion *occlusion; /* of the sky, at the opaque surfaces; NULL for none */
+    Skin skin;
 
     Rect region; /* of the whole picture, which `image` holds */
     Image image;
+    struct Meter *meter; /* if set, the tiles go into this histogram and not into `image` */
 } Frame;
 
 /* A point for each sample, and as many again for the layers over them. */

@@ -24,11 +24,6 @@ typedef struct Work {
     OcclusionCell *cells;
 } Work;
 
-static Rect grown(Rect r, int by)
-{
-    return (Rect){r.x0 - by, r.y0 - by, r.x1 + by, r.y1 + by};
-}
-
 /* ---- Depth ---- */
 
 static View view_of_cells(View camera, int step)
@@ -47,7 +42,7 @@ static void draw_depth_tile(void *data, size_t tile, int worker)
     const Work *work = data;
     const Grid *grid = &work->grid;
     Rect rect = bins_tile_rect(&work->bins, (int)tile),
-         part = rect_intersection(rect, grown(grid->rect, MARGIN));
+         part = rect_intersection(rect, rect_grown(grid->rect, MARGIN));
     if (rect_is_empty(part) || bins_cluster_count(&work->bins, (int)tile) == 0)
         return;
     _Alignas(CACHE_LINE) int32_t depths[TILE_INDEX(DEPTH_TILE_SIZE, 0)];
@@ -141,7 +136,7 @@ static bool lay_out(Arena *arena, Work *work)
     Grid *grid = &work->grid;
     Rect wanted = work->occlusion->rect;
     grid->lens = lens_of(&work->bins.view);
-    grid->rect = grown(wanted, BLUR_REACH);
+    grid->rect = rect_grown(wanted, BLUR_REACH);
     grid->rect.x0 &= -PATTERN;
     size_t width = (size_t)(grid->rect.x1 - grid->rect.x0), height = (size_t)(grid->rect.y1 - grid->rect.y0);
     grid->run = (ptrdiff_t)(groups_of((size_t)PATTERN * MAX_LANES, width) + 2) * MAX_LANES;

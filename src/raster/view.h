@@ -28,6 +28,16 @@ static inline Rect rect_intersection(Rect a, Rect b)
     return (Rect){int_max(a.x0, b.x0), int_max(a.y0, b.y0), int_min(a.x1, b.x1), int_min(a.y1, b.y1)};
 }
 
+static inline Rect rect_union(Rect a, Rect b)
+{
+    return (Rect){int_min(a.x0, b.x0), int_min(a.y0, b.y0), int_max(a.x1, b.x1), int_max(a.y1, b.y1)};
+}
+
+static inline Rect rect_grown(Rect rect, int margin)
+{
+    return (Rect){rect.x0 - margin, rect.y0 - margin, rect.x1 + margin, rect.y1 + margin};
+}
+
 static inline bool rect_is_empty(Rect rect)
 {
     return rect.x0 >= rect.x1 || rect.y0 >= rect.y1;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "passes/skin.h"
+#include "render/auto_exposure.h"
 #include "render/glass.h"
 #include "render/report.h"
 #include "render/setup.h"
@@ -28,8 +30,15 @@ static Frame frame_of(Renderer *renderer, const Pose *pose, ombra_view view)
 
 static bool draw_region(Renderer *renderer, Frame *frame)
 {
-    return occlude_sky(renderer, frame, frame->region) &&
-           for_each_tile(renderer, frame, frame->region, PICK_VARIANT(frame->context->desc.isa, render_tile));
+    ombra_isa isa = frame->context->desc.isa;
+    if (!plan_skin(frame))
+        return false;
+    Rect area = frame->skin.area;
+    if (!occlude_sky(renderer, frame, area) ||
+        !for_each_tile(renderer, frame, area, PICK_VARIANT(isa, render_tile)))
+        return false;
+    return !frame->skin.tiles || (for_each_tile(renderer, frame, area, PICK_VARIANT(isa, scatter_tile)) &&
+                                  for_each_tile(renderer, frame, area, PICK_VARIANT(isa, finish_skin_tile)));
 }
 
 static bool draw(Renderer *renderer, Frame *frame)
@@ -58,7 +67,8 @@ bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc
     renderer_charge(renderer, PASS_POSE, &since);
 
     Frame frame = frame_of(renderer, &pose, desc->view);
-    if (!choose_target(&frame, desc, image) || !set_up_sky(renderer, &frame) || !draw(renderer, &frame))
+    if (!choose_target(&frame, desc, image) || !set_up_sky(renderer, &frame) ||
+        !choose_exposure(renderer, &frame, draw) || !draw(renderer, &frame))
         return false;
     warn_if_nothing_in_view(&frame);
     *image = frame.image;

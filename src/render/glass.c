@@ -24,6 +24,7 @@ bool draw_behind_glass(Renderer *renderer, Frame *frame, DrawRegion *draw)
         pose.output.background = BACKGROUND_TRANSPARENT;
     Frame behind = *frame;
     behind.pose = &pose;
+    behind.meter = NULL;
     behind.region = frame->backdrop.area;
     behind.image = backdrop_image(&frame->backdrop);
     if (!leave_out_glass(frame->arena, &behind.layered) || !draw(renderer, &behind))

@@ -7,12 +7,14 @@
 static const char *const pass_names[PASS_COUNT] = {
     [PASS_POSE] = "pose",
     [PASS_SKY_MAP] = "sky_map",
+    [PASS_AUTO_EXPOSURE] = "auto_exposure",
     [PASS_BINNING] = "binning",
     [PASS_OCCLUSION] = "occlusion",
     [PASS_VISIBILITY] = "visibility",
     [PASS_SHADOW_MAPS] = "shadow_maps",
     [PASS_SHADOW_VOLUMES] = "shadow_volumes",
     [PASS_SHADING] = "shading",
+    [PASS_SCATTERING] = "scattering",
     [PASS_LAYERS] = "layers",
     [PASS_RESOLVE] = "resolve",
 };

@@ -1,7 +1,9 @@
 /* The passes in order. They stay apart in the source and together in the cache. */
 #include "render/tile.h"
 
+#include "passes/meter.h"
 #include "passes/passes.h"
+#include "passes/skin.h"
 
 static void shade(const Frame *frame, Tile *tile, Batch *batch)
 {
@@ -29,6 +31,8 @@ static void shade_points(const Frame *frame, Tile *tile)
         load_batch(tile, points->pixel + run.first, points->samples + run.first, points->id + run.first,
                    run.count, &batch);
         shade(frame, tile, &batch);
+        if (frame->skin.tiles)
+            split_skin(frame, tile, &batch, run.first);
         store_batch(frame, &batch, points, run.first);
         darken_background(frame, &batch, points, run.first);
     }
@@ -53,6 +57,17 @@ static void charge(Tile *tile, Pass pass, double *since)
     *since = now;
 }
 
+static void finish(const Frame *frame, Tile *tile, double since)
+{
+    if (frame->layered.drawn_count) {
+        if (!blend_layers(frame, tile, shade_layers))
+            return;
+        charge(tile, PASS_LAYERS, &since);
+    }
+    (frame->meter ? meter_tile : resolve)(frame, tile);
+    charge(tile, PASS_RESOLVE, &since);
+}
+
 void VARIANT(render_tile)(const Frame *frame, Tile *tile)
 {
     double since = clock_seconds();
@@ -67,11 +82,30 @@ void VARIANT(render_tile)(const Frame *frame, Tile *tile)
     cull_lights(frame, tile);
     shade_points(frame, tile);
     charge(tile, PASS_SHADING, &since);
-    if (frame->layered.drawn_count) {
-        if (!blend_layers(frame, tile, shade_layers))
+    if (!put_skin_aside(frame, tile))
+        finish(frame, tile, since);
+}
+
+void VARIANT(scatter_tile)(const Frame *frame, Tile *tile)
+{
+    double since = clock_seconds();
+    if (frame->skin.tiles[tile->number])
+        scatter_along_rows(frame, tile);
+    charge(tile, PASS_SCATTERING, &since);
+}
+
+void VARIANT(finish_skin_tile)(const Frame *frame, Tile *tile)
+{
+    double since = clock_seconds();
+    if (!frame->skin.tiles[tile->number] || !rects_overlap(tile->rect, frame->region))
+        return;
+    if (frame->layered.drawn_count) { /* they need its depths and lights, which were not kept */
+        if (!find_visible_points(frame, tile))
             return;
-        charge(tile, PASS_LAYERS, &since);
+        cull_lights(frame, tile);
     }
-    resolve(frame, tile);
-    charge(tile, PASS_RESOLVE, &since);
+    scatter_down_columns(frame, tile);
+    take_skin_up(frame, tile);
+    charge(tile, PASS_SCATTERING, &since);
+    finish(frame, tile, since);
 }
