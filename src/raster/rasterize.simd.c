@@ -2,6 +2,7 @@
  */
 #include "raster/clip.h"
 #include "raster/cover.h"
+#include "simd/float3.h"
 
 typedef struct Raster {
     Canvas canvas;
@@ -59,6 +60,34 @@ LANE_FUNCTION vfloat3 look_up(const Vertices *vertices, vint index)
                      v_lookup64(vertices->xyz[2], index)};
 }
 
+/* x and y become whole subpixels, and keep their place in a vfloat3 for look_up(). */
+LANE_FUNCTION vfloat3 in_subpixels(vfloat3 pixel)
+{
+    return (vfloat3){(vfloat)v_to_int(pixel.x * (float)SUBPIXELS),
+                     (vfloat)v_to_int(pixel.y * (float)SUBPIXELS), pixel.z};
+}
+
+LANE_FUNCTION void set_corner(Triangles *triangles, int corner, vfloat3 subpixels)
+{
+    triangles->x[corner] = (vint)subpixels.x;
+    triangles->y[corner] = (vint)subpixels.y;
+    triangles->depth[corner] = subpixels.z;
+}
+
+/* For one vector of triangles, from corners that may lie anywhere. */
+static void draw_at_once(Raster *raster, const vfloat3 screen[3], vint number, vmask live)
+{
+    Triangles triangles = {.number = number, .live = live};
+    for (int i = 0; i < 3; i++) {
+        vfloat3 pixel = project(raster, screen[i]);
+        pixel.x = v_clamp(pixel.x, (float)-GUARD_BAND, (float)GUARD_BAND);
+        pixel.y = v_clamp(pixel.y, (float)-GUARD_BAND, (float)GUARD_BAND);
+        set_corner(&triangles, i, in_subpixels(pixel));
+    }
+    cover_triangles(&raster->canvas, &triangles, 1);
+    draw_specks(&raster->canvas);
+}
+
 static void draw_clipped(Raster *raster, const vfloat3 screen[3], unsigned lane, int32_t triangle)
 {
     Vec3 polygon[MAX_CLIPPED_CORNERS];
@@ -75,12 +104,8 @@ static void draw_clipped(Raster *raster, const vfloat3 screen[3], unsigned lane,
                 corners[i].y[n] = p.y;
                 corners[i].z[n] = p.z;
             }
-            corners[i] = project(raster, corners[i]);
-            corners[i].x = v_clamp(corners[i].x, (float)-GUARD_BAND, (float)GUARD_BAND);
-            corners[i].y = v_clamp(corners[i].y, (float)-GUARD_BAND, (float)GUARD_BAND);
         }
-        cover_triangles(&raster->canvas, corners, vi_splat(triangle),
-                        vi_less(vi_lane_numbers(), count - 2 - first));
+        draw_at_once(raster, corners, vi_splat(triangle), vi_less(vi_lane_numbers(), count - 2 - first));
     }
 }
 
@@ -108,7 +133,7 @@ static void draw_cluster_with_clipping(Raster *raster, const Cluster *cluster, i
     for (int i = 0; i < CLUSTER_VERTICES; i += LANES)
         v3_store(vertices.xyz, i, vertices_on_screen(raster, cluster, i));
     for (int first = 0; first < cluster->triangle_count; first += LANES) {
-        vfloat3 screen[3], corners[3];
+        vfloat3 screen[3];
         for (int i = 0; i < 3; i++)
             screen[i] = look_up(&vertices, vi_load_bytes(cluster->corners[i] + first));
         vmask live = vi_less(vi_lane_numbers(), cluster->triangle_count - first) &
@@ -116,13 +141,9 @@ static void draw_cluster_with_clipping(Raster *raster, const Cluster *cluster, i
         if (!v_any(live))
             continue;
         vmask whole = live;
-        for (int i = 0; i < 3; i++) {
-            corners[i] = project(raster, screen[i]);
-            whole &= needs_no_clipping(raster, screen[i], corners[i]);
-        }
         for (int i = 0; i < 3; i++)
-            corners[i] = v3_select(whole, corners[i], (vfloat3){0});
-        cover_triangles(&raster->canvas, corners, vi_lane_numbers() + first_triangle + first, whole);
+            whole &= needs_no_clipping(raster, screen[i], project(raster, screen[i]));
+        draw_at_once(raster, screen, vi_lane_numbers() + first_triangle + first, whole);
         FOR_EACH_BIT (lane, v_bits(live & v_not(whole)))
             draw_clipped(raster, screen, lane, first_triangle + first + (int)lane);
     }
@@ -132,25 +153,26 @@ static void draw_cluster(Raster *raster, const Cluster *cluster)
 {
     int32_t first_triangle = (int32_t)(raster->canvas.instance->first_triangle + cluster->first_triangle);
     Vertices vertices;
-    bool whole = true;
+    vmask whole = vi_equal(0, 0);
     for (int i = 0; i < cluster->vertex_count; i += LANES) {
         vfloat3 screen = vertices_on_screen(raster, cluster, i), pixel = project(raster, screen);
-        whole &= v_all(needs_no_clipping(raster, screen, pixel));
-        v3_store(vertices.xyz, i, pixel);
+        whole &= needs_no_clipping(raster, screen, pixel);
+        v3_store(vertices.xyz, i, in_subpixels(pixel));
     }
-    if (!whole) {
+    if (!v_all(whole)) {
         draw_cluster_with_clipping(raster, cluster, first_triangle);
+        flush_canvas(&raster->canvas);
         return;
     }
-    for (int first = 0; first < cluster->triangle_count; first += LANES) {
-        vfloat3 corners[3];
+    Triangles triangles[CLUSTER_TRIANGLES / LANES], *t = triangles;
+    for (int first = 0, count = cluster->triangle_count; first < count; first += LANES, t++) {
         UNROLLED
         for (int i = 0; i < 3; i++)
-            corners[i] = look_up(&vertices, vi_load_bytes(cluster->corners[i] + first));
-        vint number = vi_lane_numbers() + first;
-        cover_triangles(&raster->canvas, corners, number + first_triangle,
-                        vi_less(number, cluster->triangle_count));
+            set_corner(t, i, look_up(&vertices, vi_load_bytes(cluster->corners[i] + first)));
+        t->number = vi_lane_numbers() + (first_triangle + first);
+        t->live = vi_less(vi_lane_numbers(), count - first);
     }
+    cover_triangles(&raster->canvas, triangles, (int)(t - triangles));
 }
 
 /* Whether everything drawn so far under the cluster is nearer than all of it. What shows stops the search at
@@ -187,10 +209,13 @@ static void begin_instance(Raster *raster, const Instance *instance)
     Affine to_anchor = instance->to_world;
     to_anchor.origin = vec3_sub(to_anchor.origin, raster->anchor);
     raster->to_anchor = to_matrix(to_anchor);
+    bool direct =
+        !canvas->target->collect && !(canvas->target->mask && instance->material->alpha_mode == ALPHA_MASK);
+    if (!direct || !canvas->direct) /* a hook gets one instance at a time */
+        flush_canvas(canvas);
     canvas->instance = instance;
     canvas->mirrored = affine_determinant(&to_anchor) < 0;
-    canvas->direct =
-        !canvas->target->collect && !(canvas->target->mask && instance->material->alpha_mode == ALPHA_MASK);
+    canvas->direct = direct;
 }
 
 enum { DEPTH_BUCKETS = 256 };
@@ -249,7 +274,8 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
     canvas->width = raster.rect.x1 - raster.rect.x0;
     canvas->height = raster.rect.y1 - raster.rect.y0;
     canvas->instance = NULL;
-    canvas->fragments.count = 0;
+    canvas->direct = true;
+    canvas->specks.count = canvas->fragments.count = 0;
 
     for (size_t i = 0; i < count; i++) {
         const BinnedCluster *entry = order[i];
@@ -262,10 +288,13 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
             begin_instance(&raster, instance);
         canvas->both_sides = entry->both_sides;
         draw_cluster(&raster, &instance->mesh->clusters[entry->cluster]);
-        flush_fragments(canvas);
+        /* What is_hidden() sees must not depend on the lanes, so what waits is drawn all or not at all. */
+        if (canvas->specks.count >= SPECKS_DUE || !canvas->direct)
+            flush_canvas(canvas);
         if (i % 1024 == 1023 && !context_alive(scratch->context))
             return false;
     }
+    flush_canvas(canvas);
     return true;
 }
 

@@ -1,0 +1,198 @@
+/* Triangles of more than 4x4 pixels. A triangle's blocks are tested 16 at a time, one to a lane, and those
+ * that it may touch are queued. Then the pixels of each queued block are tested, one to a lane. */
+#include "raster/edges.h"
+
+typedef enum Sink { SINK_DEPTH, SINK_DEPTH_AND_ID, SINK_FRAGMENTS } Sink;
+
+/* What each sample of a block adds to the edge functions and the depth at the block's corner. */
+typedef struct Ramp {
+    _Alignas(CACHE_LINE) int32_t edge[3][BLOCK_PIXELS];
+    float depth[BLOCK_PIXELS];
+} Ramp;
+
+enum { MAX_BLOCKS = 256 };
+
+typedef struct BlockQueue {
+    Ramp ramps[LANES * MAX_SAMPLES]; /* for each triangle, and within that each sample */
+    int32_t edge[3][MAX_BLOCKS], depth[MAX_BLOCKS];
+    int32_t place[MAX_BLOCKS]; /* the block's TILE_INDEX, whose low four bits hold the triangle's lane */
+} BlockQueue;
+
+/* `outside` has its sign bit set where the triangle does not cover the sample. */
+LANE_FUNCTION void draw_samples(Canvas *canvas, int32_t *depths, int32_t *ids, int at, vint outside,
+                                vint depth, vint id, Sink sink)
+{
+    vint candidate = depth | (outside & INT32_MIN); /* below NO_DEPTH where it is outside */
+    if (sink == SINK_DEPTH) {
+        vi_store(depths + at, vi_max(vi_load(depths + at), candidate));
+    } else if (sink == SINK_DEPTH_AND_ID) {
+        vint old = vi_load(depths + at), old_id = vi_load(ids + at);
+        vmask wins = vi_greater(candidate, old + ((id - old_id) >> 31));
+        vi_store(depths + at, vi_max(old, candidate));
+        vi_store(ids + at, vi_select(wins, id, old_id));
+    } else {
+        Fragments *out = &canvas->fragments;
+        vint index = vi_lane_numbers() + at;
+        vmask covered = vi_greater(outside, -1) & vi_less(TILE_X(index), canvas->width) &
+                        vi_less(TILE_Y(index), canvas->height);
+        if (depths)
+            covered &= v_not(vi_less(depth, vi_load(depths + at)));
+        vi_store_chosen(out->index + out->count, covered, index);
+        vi_store_chosen(out->depth + out->count, covered, depth);
+        add_fragments(canvas, vi_store_chosen(out->id + out->count, covered, id));
+    }
+}
+
+LANE_FUNCTION void draw_blocks_to(Canvas *canvas, const Triangles *t, const BlockQueue *queue, int count,
+                                  int sample_count, Sink sink)
+{
+    int32_t *depths = canvas->target->depth, *ids = canvas->target->ids;
+    for (int block = 0; block < count; block++) {
+        int lane = queue->place[block] & 15, first = queue->place[block] - lane;
+        vint corner[3] = {vi_splat(queue->edge[0][block]), vi_splat(queue->edge[1][block]),
+                          vi_splat(queue->edge[2][block])};
+        vfloat corner_depth = (vfloat)vi_splat(queue->depth[block]);
+        vint id = vi_splat(t->id[lane]);
+        UNROLLED
+        for (int sample = 0; sample < sample_count; sample++) {
+            const Ramp *ramp = &queue->ramps[lane * sample_count + sample];
+            UNROLLED
+            for (int i = 0; i < BLOCK_PIXELS; i += LANES) {
+                vint outside = (corner[0] + vi_load(ramp->edge[0] + i)) |
+                               (corner[1] + vi_load(ramp->edge[1] + i)) |
+                               (corner[2] + vi_load(ramp->edge[2] + i));
+                draw_samples(canvas, depths, ids, sample * TILE_PIXELS + first + i, outside,
+                             (vint)(corner_depth + v_load(ramp->depth + i)), id, sink);
+            }
+        }
+    }
+}
+
+/* With constants, so that each common case gets its own code. */
+static void draw_blocks(Canvas *canvas, const Triangles *t, const BlockQueue *queue, int count)
+{
+    int sample_count = canvas->target->sample_count;
+    if (!canvas->direct)
+        draw_blocks_to(canvas, t, queue, count, sample_count, SINK_FRAGMENTS);
+    else if (!canvas->target->ids && sample_count == 1)
+        draw_blocks_to(canvas, t, queue, count, 1, SINK_DEPTH);
+    else if (!canvas->target->ids)
+        draw_blocks_to(canvas, t, queue, count, MAX_SAMPLES, SINK_DEPTH);
+    else if (sample_count == 1)
+        draw_blocks_to(canvas, t, queue, count, 1, SINK_DEPTH_AND_ID);
+    else
+        draw_blocks_to(canvas, t, queue, count, MAX_SAMPLES, SINK_DEPTH_AND_ID);
+}
+
+/* A vector of triangles, from the first block of each. */
+typedef struct Setup {
+    vint x, y;
+    Edge edges[3];
+    vint reach[3]; /* each edge function's greatest value in that block */
+    vfloat depth;  /* at its corner */
+} Setup;
+
+/* The 4x4 steps of an edge function or of the depth: from pixel to pixel, or, times 4, from block to block.
+ */
+typedef struct Steps {
+    vint edge[3][BLOCK_PIXELS / LANES];
+    vfloat depth[BLOCK_PIXELS / LANES];
+} Steps;
+
+LANE_FUNCTION Steps fill_ramps(const Triangles *t, const Setup *s, unsigned lane, int sample_count,
+                               Ramp *ramps)
+{
+    Steps steps;
+    float slope_x = t->slope_x[lane], slope_y = t->slope_y[lane];
+    UNROLLED
+    for (int v = 0, i = 0; i < BLOCK_PIXELS; v++, i += LANES) {
+        vint column = vi_lane_numbers() & 3, row = (vi_lane_numbers() + i) >> 2;
+        steps.depth[v] = v_fma(v_to_float(column), slope_x, v_to_float(row) * slope_y);
+        UNROLLED
+        for (int n = 0; n < 3; n++)
+            steps.edge[n][v] = column * s->edges[n].a[lane] + row * s->edges[n].b[lane];
+        UNROLLED
+        for (int sample = 0; sample < sample_count; sample++) {
+            SamplePlace place = sample_place(sample_count, sample);
+            v_store(ramps[sample].depth + i,
+                    v_fma(slope_x, (float)place.x / SUBPIXELS,
+                          v_fma(slope_y, (float)place.y / SUBPIXELS, steps.depth[v])));
+            UNROLLED
+            for (int n = 0; n < 3; n++)
+                vi_store(ramps[sample].edge[n] + i, steps.edge[n][v] + s->edges[n].c[sample][lane]);
+        }
+    }
+    return steps;
+}
+
+/* Tests the 4x4 blocks that begin (across, down) pixels from the triangle's first, and returns the queue's
+ * new length. */
+LANE_FUNCTION int queue_blocks(const Triangles *t, const Setup *s, const Steps *steps, unsigned lane,
+                               int across, int down, BlockQueue *queue, int count)
+{
+    UNROLLED
+    for (int v = 0; v < BLOCK_PIXELS / LANES; v++) {
+        vint block = vi_lane_numbers() + v * LANES;
+        vint x = (block & 3) * BLOCK_SIZE + across + s->x[lane], y = (block & 12) + down + s->y[lane];
+        vuint edge[3], outside = (vuint)((t->x1[lane] - x) | (t->y1[lane] - y));
+        UNROLLED
+        for (int n = 0; n < 3; n++) {
+            edge[n] = (vuint)steps->edge[n][v] * BLOCK_SIZE +
+                      (uint32_t)(s->edges[n].a[lane] * across + s->edges[n].b[lane] * down);
+            outside |= edge[n] + (uint32_t)s->reach[n][lane];
+        }
+        vfloat depth =
+            v_fma(t->slope_x[lane], (float)across, v_fma(t->slope_y[lane], (float)down, s->depth[lane]));
+        vmask touched = vi_greater((vint)outside, -1);
+        UNROLLED
+        for (int n = 0; n < 3; n++)
+            vi_store_chosen(queue->edge[n] + count, touched, (vint)edge[n]);
+        vi_store_chosen(queue->depth + count, touched,
+                        (vint)v_fma(steps->depth[v], (float)BLOCK_SIZE, depth));
+        count += vi_store_chosen(queue->place + count, touched,
+                                 TILE_INDEX(x & -BLOCK_SIZE, y & -BLOCK_SIZE) | (int)lane);
+    }
+    return count;
+}
+
+LANE_FUNCTION void draw_large(Canvas *canvas, const Triangles *t, int sample_count)
+{
+    Setup s;
+    s.x = t->x0 & -BLOCK_SIZE;
+    s.y = t->y0 & -BLOCK_SIZE;
+    s.depth = depth_at(t, s.x * SUBPIXELS, s.y * SUBPIXELS);
+    UNROLLED
+    for (int n = 0; n < 3; n++) {
+        Edge *e = &s.edges[n];
+        *e = edge_of(t, n, s.x, s.y, sample_count, true);
+        s.reach[n] = e->c[0];
+        for (int sample = 1; sample < sample_count; sample++)
+            s.reach[n] = vi_max(s.reach[n], e->c[sample]);
+        s.reach[n] += (BLOCK_SIZE - 1) * (vi_max(e->a, 0) + vi_max(e->b, 0));
+    }
+    BlockQueue queue;
+    int count = 0;
+    FOR_EACH_BIT (lane, v_bits(t->large)) {
+        Steps steps =
+            fill_ramps(t, &s, lane, sample_count, &queue.ramps[(size_t)lane * (size_t)sample_count]);
+        int width = t->x1[lane] - s.x[lane], height = t->y1[lane] - s.y[lane];
+        for (int across = 0, down = 0; across <= width;) {
+            count = queue_blocks(t, &s, &steps, lane, across, down, &queue, count);
+            if (count > MAX_BLOCKS - BLOCK_PIXELS - MAX_LANES) {
+                draw_blocks(canvas, t, &queue, count);
+                count = 0;
+            }
+            down = down + PATCH_SIZE <= height ? down + PATCH_SIZE : 0;
+            across += down == 0 ? PATCH_SIZE : 0;
+        }
+    }
+    draw_blocks(canvas, t, &queue, count);
+}
+
+void draw_large_triangles(Canvas *canvas, const Triangles *triangles)
+{
+    if (canvas->target->sample_count == 1)
+        draw_large(canvas, triangles, 1);
+    else
+        draw_large(canvas, triangles, MAX_SAMPLES);
+}
