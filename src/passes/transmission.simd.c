@@ -28,12 +28,14 @@ static Texel filter_backdrop(const Backdrop *backdrop, vint level, vfloat x, vfl
     vint at = vi_lookup16(backdrop->starts, level) + row * width + column;
     vint right = vi_select(vi_less(column, width - 1), 1, 0),
          down = vi_select(vi_less(row, height - 1), width, 0);
-    vfloat rightwards = x - v_to_float(column);
-    return mix_backdrop(
-        mix_backdrop(backdrop_texel(backdrop, at), backdrop_texel(backdrop, at + right), rightwards),
-        mix_backdrop(backdrop_texel(backdrop, at + down), backdrop_texel(backdrop, at + down + right),
-                     rightwards),
-        y - v_to_float(row));
+    vfloat rightwards = x - v_to_float(column), downwards = y - v_to_float(row);
+    Texel first = backdrop_texel(backdrop, at);
+    if (!v_any(v_greater(rightwards + downwards, 0.0f)))
+        return first;
+    Texel above = mix_backdrop(first, backdrop_texel(backdrop, at + right), rightwards);
+    Texel below = mix_backdrop(backdrop_texel(backdrop, at + down),
+                               backdrop_texel(backdrop, at + down + right), rightwards);
+    return mix_backdrop(above, below, downwards);
 }
 
 LANE_FUNCTION vfloat3 on_screen(const View *camera, vfloat3 p)

@@ -34,6 +34,7 @@ void renderer_destroy(Renderer *renderer)
         if (tile) {
             buffer_free(&tile->scratch);
             buffer_free(&tile->stencils);
+            buffer_free(&tile->page_drawer.opacity_sums);
             buffer_free(&tile->slabs);
             buffer_free(&tile->slab_table);
             buffer_free(&tile->page_drawer.scratch);
@@ -50,7 +51,7 @@ static Tile *workspace(Renderer *renderer, int worker)
     Tile *tile = renderer->tiles[worker];
     if (!tile && (tile = renderer->tiles[worker] = memory_allocate(renderer->context, sizeof *tile))) {
         tile->scratch = tile->page_drawer.scratch = (Buffer){.context = renderer->context};
-        tile->stencils = tile->slabs = tile->slab_table = tile->scratch;
+        tile->stencils = tile->slabs = tile->slab_table = tile->page_drawer.opacity_sums = tile->scratch;
         tile->page_drawer.seconds = 0;
         memset(tile->seconds, 0, sizeof tile->seconds);
     }

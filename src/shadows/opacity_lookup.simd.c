@@ -3,90 +3,81 @@
 #include "shadows/receiver.h"
 #include "shadows/texels.h"
 
+/* A vector of points in a map. */
 typedef struct Probe {
-    vfloat span, span_dx, span_dy; /* the receiver's biased plane at the top left texel, in a texel's units */
+    TexelQuad quad;
+    vfloat across[3], down[3];     /* the spline's weights */
+    vfloat span, span_dx, span_dy; /* z of the receiver's biased plane at the first texel, in 16 bits */
     vfloat z;
-    vfloat own; /* the optical depth of the face that it lies on */
-    bool has_integrals;
-    vfloat integrals[2 * HARMONICS]; /* what each term is multiplied by */
+    vfloat own_opacity; /* of the face that it lies on */
 } Probe;
 
-static void find_integrals(Probe *probe)
+/* The point lies `f` of the way across the middle texel. */
+LANE_FUNCTION void spline_weights(vfloat f, vfloat weights[3])
 {
-    vfloat waves[2 * HARMONICS];
-    find_harmonics(probe->z, waves);
+    weights[0] = 0.5f * (1.0f - f) * (1.0f - f);
+    weights[1] = v_fma(f, 1.0f - f, 0.5f);
+    weights[2] = 0.5f * f * f;
+}
+
+/* The shadow of the texels whose span the point lies in. At a step a Fourier series is half way up, so it has
+ * counted half of the point's own face. */
+static vfloat shadow_among_faces(const Probe *probe, const float *planes, ptrdiff_t plane_size, vmask lanes,
+                                 vmask among[3][3], vfloat totals[3][4])
+{
+    vfloat own = optical_depth(probe->own_opacity), integrals[2 * HARMONICS], shadowed = {0};
+    find_harmonics(probe->z, integrals);
     UNROLLED
     for (int n = 0; n < 2 * HARMONICS; n += 2) {
-        float per_pi_k = (float)(2 / (PI * (n + 2)));
-        probe->integrals[n] = waves[n + 1] * per_pi_k;
-        probe->integrals[n + 1] = (1.0f - waves[n]) * per_pi_k;
+        float per_pi_k = (float)(2 / (PI * (n + 2)) / ONE_IN_10_BITS / (1 << 22));
+        vfloat cosine = integrals[n];
+        integrals[n] = integrals[n + 1] * per_pi_k;
+        integrals[n + 1] = (1.0f - cosine) * per_pi_k;
     }
-    probe->has_integrals = true;
-}
-
-/* At a step a Fourier series is half way up, so it counts half of the receiver's own face. */
-static vfloat depth_among_faces(Probe *probe, const OpacityTexel *texels, vint offsets, vfloat total)
-{
-    if (!probe->has_integrals)
-        find_integrals(probe);
-    vint terms[2 * HARMONICS];
-    vi_gather2(texels->terms, offsets, terms);
-    vi_gather4(texels->terms + 2, offsets, terms + 2);
-    vfloat sum = v_fma(total, probe->z, -0.5f * probe->own);
-    UNROLLED
-    for (int n = 0; n < 2 * HARMONICS; n++)
-        sum = v_fma(v_to_float(terms[n]), probe->integrals[n], sum);
-    return v_max(v_min(sum, total - probe->own), 0.0f);
-}
-
-LANE_FUNCTION vfloat texel_shadow(Probe *probe, const OpacityTexel *texels, vint offsets, vmask lanes,
-                                  vfloat span)
-{
-    vint words[2];
-    vi_gather2(texels, offsets, words);
-    vmask reached =
-        lanes & vi_greater(words[1], 0) & v_greater(span, v_to_float(SPAN_ONE + 1 - (words[0] & 0xffff)));
-    if (!v_any(reached))
-        return v_splat(0.0f);
-    vfloat depth = v_to_float(words[1]);
-    vmask among = reached & v_at_most(span, v_to_float((vint)((vuint)words[0] >> 16) + 1));
-    if (v_any(among))
-        depth = v_select(among, depth_among_faces(probe, texels, offsets, depth), depth);
-    return v_select(reached, 1.0f - v_exp2(depth * (-1.44269504f / OPTICAL_DEPTH_ONE)), 0.0f);
-}
-
-/* For texel i of 3, where the point lies `f` of the way across the middle one. */
-LANE_FUNCTION vfloat spline_weight(int i, vfloat f)
-{
-    vfloat towards = i == 0 ? 1.0f - f : f;
-    return i == 1 ? v_fma(f, 1.0f - f, 0.5f) : 0.5f * towards * towards;
-}
-
-static vfloat filter_opacity(ShadowMap *map, PageDrawer *drawer, const Receiver *r, Probe *probe,
-                             vmask wanted)
-{
-    vfloat left = v_floor(r->x) - 1.0f, top = v_floor(r->y) - 1.0f, fx = r->x - v_floor(r->x),
-           fy = r->y - v_floor(r->y);
-    vfloat corner = v_fma(probe->span_dx, -0.5f - fx, v_fma(probe->span_dy, -0.5f - fy, probe->span));
-    TexelQuad quad = locate_texels(map, left, top);
-    int pitch = opacity_pitch(map);
-    vint texel = quad.offset / (int)sizeof(float);
-    vint offsets = (texel / PAGE_SIZE * pitch + texel % PAGE_SIZE) * (int)sizeof(OpacityTexel);
-    vfloat shadowed = {0};
-    for (vmask lanes, todo = wanted & r->in_front & quad.inside; v_any(todo);) {
-        const OpacityTexel *texels = (const void *)next_page(map, drawer, &quad, &todo, &lanes);
-        for (int j = 0; j < 3 && texels; j++) {
+    for (int j = 0; j < 3; j++) {
+        vfloat terms[2][4];
+        fetch_texel_row(planes + PLANE_COSINES * plane_size, &probe->quad, lanes, j, terms[0]);
+        fetch_texel_row(planes + PLANE_SINES * plane_size, &probe->quad, lanes, j, terms[1]);
+        UNROLLED
+        for (int i = 0; i < 3; i++) {
+            vfloat share = probe->z, total = (vfloat)((vint)totals[j][i] & ~0xffff);
             UNROLLED
-            for (int i = 0; i < 3; i++) {
-                vfloat span = v_fma(probe->span_dx, (float)i, v_fma(probe->span_dy, (float)j, corner));
-                vfloat one =
-                    texel_shadow(probe, &texels[j * pitch + i], vi_select(lanes, offsets, 0), lanes, span);
-                shadowed = v_select(lanes, v_fma(one, spline_weight(i, fx) * spline_weight(j, fy), shadowed),
-                                    shadowed);
-            }
+            for (int n = 0; n < 2 * HARMONICS; n++) /* the bits below a term are less than its rounding */
+                share =
+                    v_fma(v_to_float((vint)((vuint)terms[n % 2][i] << (n / 2 * 10))), integrals[n], share);
+            vfloat depth = v_max(v_min(v_fma(total, share, -0.5f * own), total - own), 0.0f);
+            shadowed +=
+                v_select(among[j][i], shadow_of_depth(depth) * probe->across[i] * probe->down[j], 0.0f);
         }
     }
     return shadowed;
+}
+
+LANE_FUNCTION vfloat shadow_in_page(const Probe *probe, const float *planes, ptrdiff_t plane_size,
+                                    vmask lanes)
+{
+    vfloat totals[3][4], behind_all = {0};
+    vmask among[3][3];
+    unsigned any_among = 0;
+    UNROLLED
+    for (int j = 0; j < 3; j++) {
+        vfloat spans[4], row = {0};
+        fetch_texel_row(planes + PLANE_SPAN * plane_size, &probe->quad, lanes, j, spans);
+        fetch_texel_row(planes + PLANE_TOTAL * plane_size, &probe->quad, lanes, j, totals[j]);
+        UNROLLED
+        for (int i = 0; i < 3; i++) {
+            vfloat span = v_fma(probe->span_dx, (float)i, v_fma(probe->span_dy, (float)j, probe->span));
+            vmask behind = v_greater(span, v_to_float((vint)((vuint)spans[i] >> 16)));
+            among[j][i] = lanes & v_not(behind) & v_greater(span, v_to_float((vint)spans[i] & 0xffff));
+            any_among |= v_bits(among[j][i]);
+            row =
+                v_select(behind, v_fma(v_to_float((vint)totals[j][i] & 0xffff), probe->across[i], row), row);
+        }
+        behind_all = v_fma(row, probe->down[j], behind_all);
+    }
+    behind_all *= 1.0f / ONE_IN_16_BITS;
+    return any_among ? behind_all + shadow_among_faces(probe, planes, plane_size, lanes, among, totals)
+                     : behind_all;
 }
 
 /* A receiver among a map's faces is taken to be one of them. */
@@ -97,27 +88,52 @@ LANE_FUNCTION vfloat own_opacity(const Batch *batch, int v)
                     batch->of_layers ? s->opacity : v_splat(0.0f));
 }
 
+LANE_FUNCTION void place_probe(const PlacedMap *placed, const Surface *s, Probe *probe)
+{
+    const ShadowMap *map = placed->map;
+    const View *view = &map->bins.view;
+    vfloat3 p = v3_transform_point(&placed->from_camera, s->position);
+    vfloat3 n = v3_transform_vector(&placed->from_camera, s->face_normal);
+    /* Glass may be lit from behind, and the bias must be towards the light. */
+    vfloat facing = view->orthographic ? n.z : -v3_dot(n, p);
+    Receiver r = receiver_in(placed, s->position, v3_flip_sign(s->face_normal, facing));
+
+    vfloat fx = r.x - v_floor(r.x), fy = r.y - v_floor(r.y), distance = distance_at_depth(view, r.depth);
+    probe->quad = locate_texels(map, v_floor(r.x) - 1.0f, v_floor(r.y) - 1.0f);
+    probe->quad.inside &= r.in_front;
+    spline_weights(fx, probe->across);
+    spline_weights(fy, probe->down);
+    vfloat per_depth = -(float)ONE_IN_16_BITS * map->z_per_metre *
+                       (view->orthographic ? v_splat(1.0f) : distance * distance);
+    probe->span_dx = r.slope_x * per_depth;
+    probe->span_dy = r.slope_y * per_depth;
+    vfloat span = v_fma(z_at_distance(map, distance), (float)ONE_IN_16_BITS, -1.0f); /* less its rounding */
+    probe->span = v_fma(probe->span_dx, -0.5f - fx, v_fma(probe->span_dy, -0.5f - fy, span));
+    probe->z = z_at_distance(map, -p.z);
+}
+
 void add_translucent_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch,
                             const vfloat *weights, vfloat *shadowed)
 {
-    ShadowMap *map = placed->map;
-    const View *view = &map->bins.view;
+    ptrdiff_t plane_size = opacity_plane_size(placed->map);
+    Probe probes[BATCH_VECTORS];
+    vmask wanted[BATCH_VECTORS];
     for (int v = 0; v < batch->vector_count; v++) {
-        vmask wanted = v_greater(weights[v], 0.0f);
-        if (!v_any(wanted))
+        wanted[v] = v_greater(weights[v], 0.0f);
+        if (!v_any(wanted[v]))
             continue;
-        const Surface *s = &batch->surfaces[v];
-        vfloat3 p = v3_transform_point(&placed->from_camera, s->position);
-        vfloat3 n = v3_transform_vector(&placed->from_camera, s->face_normal);
-        /* Glass may be lit from behind, and the bias must be towards the light. */
-        Receiver r = receiver_in(placed, s->position,
-                                 v3_flip_sign(s->face_normal, view->orthographic ? n.z : -v3_dot(n, p)));
-        vfloat distance = distance_at_depth(view, r.depth);
-        vfloat per_depth =
-            -(float)SPAN_ONE * map->z_per_metre * (view->orthographic ? v_splat(1.0f) : distance * distance);
-        Probe probe = {z_at_distance(map, distance) * (float)SPAN_ONE, r.slope_x * per_depth,
-                       r.slope_y * per_depth, .z = z_at_distance(map, -p.z),
-                       .own = optical_depth(own_opacity(batch, v)) * (float)OPTICAL_DEPTH_ONE};
-        shadowed[v] = v_fma(filter_opacity(map, drawer, &r, &probe, wanted), weights[v], shadowed[v]);
+        place_probe(placed, &batch->surfaces[v], &probes[v]);
+        probes[v].own_opacity = own_opacity(batch, v);
+        wanted[v] &= probes[v].quad.inside;
+    }
+    for (int v = 0; v < batch->vector_count; v++) {
+        for (vmask lanes; v_any(wanted[v]);) {
+            const float *planes = next_page(placed->map, drawer, &probes[v].quad, &wanted[v], &lanes);
+            if (planes)
+                shadowed[v] = v_select(
+                    lanes,
+                    v_fma(shadow_in_page(&probes[v], planes, plane_size, lanes), weights[v], shadowed[v]),
+                    shadowed[v]);
+        }
     }
 }

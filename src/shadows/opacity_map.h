@@ -19,14 +19,21 @@
 
 enum { HARMONICS = 3 };
 
-/* In fixed point, so that the sums are exact whatever their order. All zeros is empty. */
-enum { OPTICAL_DEPTH_ONE = 1 << 14, SPAN_ONE = 65535 };
+/* A page is four planes of words, each in rows like a page of depths. */
+typedef enum OpacityPlane {
+    PLANE_SPAN,    /* z of the farthest face over z of the nearest, in 16 bits each */
+    PLANE_TOTAL,   /* the top half of the float `total` over 1 - exp(-total) in 16 bits */
+    PLANE_COSINES, /* a_k / total, each in 10 bits with a sign, from the top down */
+    PLANE_SINES,   /* b_k / total */
+    OPACITY_PLANES
+} OpacityPlane;
 
-typedef struct OpacityTexel {
-    uint16_t first_from_end, last; /* 1 - z of the nearest face, and z of the farthest */
-    uint32_t total;
-    uint32_t terms[2 * HARMONICS]; /* a_1, b_1, a_2, ..., in two's complement */
-} OpacityTexel;
+enum { ONE_IN_16_BITS = 65535, ONE_IN_10_BITS = 511 };
+
+static inline ptrdiff_t opacity_plane_size(const ShadowMap *map)
+{
+    return (ptrdiff_t)int_min(map->bins.view.height + BLOCK_SIZE, PAGE_SIZE) * PAGE_SIZE;
+}
 
 /* A solid face leaves a thousandth of the light. */
 LANE_FUNCTION vfloat optical_depth(vfloat opacity)
@@ -34,7 +41,7 @@ LANE_FUNCTION vfloat optical_depth(vfloat opacity)
     return v_log2(v_clamp(1.0f - opacity, 1e-3f, 1.0f)) * -0.69314718f;
 }
 
-/* cos(2 pi k z) and sin(2 pi k z) for each k, in the order of the terms. */
+/* cos(2 pi k z) and sin(2 pi k z) for k = 1, then 2, then 3. */
 LANE_FUNCTION void find_harmonics(vfloat z, vfloat waves[2 * HARMONICS])
 {
     vfloat cosine = waves[0] = v_cos_turns(z), sine = waves[1] = v_sin_turns(z);
@@ -43,6 +50,12 @@ LANE_FUNCTION void find_harmonics(vfloat z, vfloat waves[2 * HARMONICS])
         waves[n] = v_fma(waves[n - 2], cosine, -(waves[n - 1] * sine));
         waves[n + 1] = v_fma(waves[n - 1], cosine, waves[n - 2] * sine);
     }
+}
+
+/* 1 - exp(-depth) */
+LANE_FUNCTION vfloat shadow_of_depth(vfloat depth)
+{
+    return 1.0f - v_exp2(depth * -1.44269504f);
 }
 
 /* From a depth, as raster/view.h defines it, to the distance along the view's axis. */
@@ -54,12 +67,6 @@ LANE_FUNCTION vfloat distance_at_depth(const View *view, vfloat depth)
 LANE_FUNCTION vfloat z_at_distance(const ShadowMap *map, vfloat distance)
 {
     return (distance - map->z_start) * map->z_per_metre;
-}
-
-/* Texels from one row of a page to the next. */
-static inline int opacity_pitch(const ShadowMap *map)
-{
-    return int_min(map->bins.view.width, PAGE_SIZE);
 }
 
 /* Makes a new map an opacity map for casters within a sphere. The series has a period of 1, so they are kept
@@ -77,9 +84,9 @@ static inline void hold_opacity(ShadowMap *map, Sphere sphere)
     map->z_per_metre = (float)(1 / length);
 }
 
-/* Its texels, or NULL if it has none or the frame has failed. */
+/* Its planes, or NULL if it has none or the frame has failed. */
 #define rasterize_opacity_page VARIANT(rasterize_opacity_page)
-OpacityTexel *rasterize_opacity_page(ShadowMap *map, int page, PageDrawer *drawer);
+const float *rasterize_opacity_page(ShadowMap *map, int page, PageDrawer *drawer);
 
 /* Adds 1 - s, times a weight, for the lanes whose weight is above 0. */
 #define add_translucent_shadow VARIANT(add_translucent_shadow)

@@ -37,7 +37,7 @@ void draw_page(ShadowMap *map, int page, PageDrawer *drawer)
     Page *p = &map->pages[page];
     int undrawn = PAGE_UNDRAWN;
     if (atomic_compare_exchange_strong(&p->state, &undrawn, PAGE_DRAWING)) {
-        p->depths = map->holds_opacity ? (const void *)rasterize_opacity_page(map, page, drawer)
+        p->depths = map->holds_opacity ? rasterize_opacity_page(map, page, drawer)
                                        : rasterize_page(map, page, drawer);
         p->state = PAGE_DRAWN;
     }

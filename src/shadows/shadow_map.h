@@ -29,7 +29,7 @@ typedef struct ShadowMap {
 /* What a thread needs to draw pages. */
 typedef struct PageDrawer {
     _Alignas(CACHE_LINE) int32_t depth[TILE_PIXELS];
-    Buffer scratch;
+    Buffer scratch, opacity_sums;
     double seconds; /* spent so far */
 } PageDrawer;
 
