@@ -14,9 +14,10 @@ static Casters find_casters(const Pose *pose)
         if (!object->cast_shadows)
             continue;
         casters.movable |= object->mobility == MOBILITY_MOVABLE;
-        casters.inset |= object->inset_shadow;
+        const Object *leader = &pose->objects[object->group];
+        casters.inset |= object->inset_shadow || leader->inset_shadow;
         casters.translucent |= object->translucent_shadow && material_is_layered(pose->instances[i].material);
-        casters.light_environment |= object->light_environment;
+        casters.light_environment |= object->light_environment || leader->light_environment;
     }
     return casters;
 }

@@ -73,7 +73,8 @@ static void count_edge(Edge *table, int bits, const Float3 *positions, uint32_t 
 static bool add_walls(Buffer *indices, Edge edge)
 {
     uint32_t a = edge.count > 0 ? edge.from : edge.to, b = edge.count > 0 ? edge.to : edge.from;
-    uint32_t wall[6] = {b, a, a + 1, b, a + 1, b + 1};
+    /* A wall narrows to a sliver on screen, whose depth plane is only accurate from a corner at that end. */
+    uint32_t wall[6] = {a + 1, b, a, a + 1, b + 1, b};
     for (int i = 0; i < int_max(edge.count, -edge.count); i++)
         if (!buffer_append(indices, wall, sizeof wall))
             return false;
