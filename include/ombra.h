@@ -452,6 +452,25 @@ bool ombra_check(ombra_context *context, const ombra_check_desc *desc, ombra_che
 /* One line on how two images compare, as snprintf would write it. */
 int ombra_comparison_describe(const ombra_comparison *comparison, char *out, size_t capacity);
 
+/* ---- Inspecting ---- */
+
+enum { OMBRA_MAX_STEPS = 1024 };
+
+typedef struct ombra_sweep_desc {
+    const char *input;
+    ombra_takes_desc takes; /* of one picture */
+    /* "PATH=A..B". PATH is "time" or a setting; A and B are numbers, or vectors such as [0, 1, 5]. */
+    const char *vary;
+    int steps;          /* both ends included; 0: 9 */
+    const int *pixel;   /* x and y in the whole image; may be NULL */
+    const char *output; /* a folder */
+    void (*stepped)(void *user, int done, int total, const char *value);
+    void *user;
+} ombra_sweep_desc;
+
+/* Renders each step, and writes the contact sheet sheet.png; with a pixel, also values.csv and plot.svg. */
+bool ombra_sweep(ombra_context *context, const ombra_sweep_desc *desc, ombra_error *error);
+
 /* ---- Text ---- */
 
 typedef enum ombra_text_style {

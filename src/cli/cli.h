@@ -14,7 +14,7 @@ typedef struct Optional {
     bool given;
 } Optional;
 
-/* All that a command line can say. Zero is every field's default. */
+/* All that a command line can say. Zero is the default of every field but `pixel`. */
 typedef struct Arguments {
     ombra_names words; /* all, from the program's name on */
     ombra_names operands;
@@ -22,9 +22,10 @@ typedef struct Arguments {
     ombra_takes_desc takes;
     ombra_compare_desc compare;
     ombra_check_desc check;
-    const char *output, *report;
+    const char *output, *report, *vary;
     bool help, json, watch, skip_existing, models, print_scene, print_schema, print_settings;
-    int format;
+    int format, steps;
+    int pixel[2]; /* -1 if it is not given */
     /* As typed; parsing then puts them in the descriptors above. */
     ombra_names settings, allowed_folders;
     Optional time, azimuth, elevation, flip;
@@ -39,6 +40,9 @@ enum {
     GROUP_CHECK = 1 << 2,
     GROUP_INFO = 1 << 3,
     GROUP_HELP = 1 << 4,
+    GROUP_EXPLAIN = 1 << 5,
+    GROUP_PASSES = 1 << 6,
+    GROUP_SWEEP = 1 << 7,
     GROUP_SCENE = 1 << 16,
     GROUP_FRAME = 1 << 17,
     GROUP_SEQUENCE = 1 << 18,
@@ -62,8 +66,8 @@ typedef struct Command {
     Status (*run)(ombra_context *context, const Arguments *arguments);
 } Command;
 
-extern const Command RENDER_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, BENCH_COMMAND, INFO_COMMAND,
-    HELP_COMMAND;
+extern const Command RENDER_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, SWEEP_COMMAND, BENCH_COMMAND,
+    INFO_COMMAND, HELP_COMMAND;
 extern const Command *const COMMANDS[]; /* ends with NULL */
 
 /* NULL, after a message, if there is none. */

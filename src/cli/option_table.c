@@ -43,6 +43,15 @@ const Option OPTIONS[] = {
     {GROUP_CHECK | GROUP_COMPARE, "junit", "FILE", VALUE_TEXT, AT(check.junit),
      .help = "Write a folder's results as JUnit XML."},
 
+    {GROUP_SWEEP, "vary", "PATH=A..B", VALUE_TEXT, AT(vary),
+     .help = "The setting to vary, as for --set, or time. A and B are numbers, or vectors such as [0,1,5]."},
+    {GROUP_SWEEP, "steps", "N", VALUE_INTEGERS, AT(steps), .low = 2, .high = OMBRA_MAX_STEPS,
+     .help = "How many values, both ends included. Default: 9."},
+    {GROUP_SWEEP, "pixel", "X,Y", VALUE_INTEGERS, AT(pixel), .high = OMBRA_MAX_SIDE - 1,
+     .help = "Also write this pixel's values as values.csv and plot.svg."},
+    {GROUP_SWEEP, "output", "DIR", VALUE_TEXT, AT(output), .letter = 'o',
+     .help = "The folder to write to. Default: ombra-sweep."},
+
     {GROUP_INFO, "scene", NULL, VALUE_SWITCH, AT(print_scene),
      .help = "Print the input as one scene file, the studio included."},
     {GROUP_INFO, "schema", NULL, VALUE_SWITCH, AT(print_schema),

@@ -226,7 +226,7 @@ static void fill_descriptors(Arguments *arguments)
 
 bool arguments_parse(const Command *command, int count, char **words, Arguments *arguments)
 {
-    *arguments = (Arguments){.words = {(const char *const *)words, (size_t)count}};
+    *arguments = (Arguments){.words = {(const char *const *)words, (size_t)count}, .pixel = {-1, -1}};
     bool only_operands = false;
     for (char **word = words + 2, **end = words + count; word < end && !arguments->help; word++) {
         bool ok = true;

@@ -121,6 +121,14 @@ bool fail_no_shot(Context *context, const char *path, const char *glob)
     return fail(context, "%s: no shot matches '%s' (`ombra info` lists them)", path, glob);
 }
 
+bool require_pixel(Context *context, const ombra_scene *scene, int x, int y)
+{
+    ombra_output output = ombra_scene_output(scene);
+    return (x >= 0 && y >= 0 && x < output.width && y < output.height) ||
+           fail(context, "the pixel %d,%d is outside the %dx%d image, whose last is %d,%d", x, y,
+                output.width, output.height, output.width - 1, output.height - 1);
+}
+
 static bool select_only_take(Arena *arena, const char *path, const ombra_takes_desc *desc, ombra_scene *scene,
                              ombra_frame_desc *frame)
 {

@@ -39,3 +39,6 @@ ombra_frame_desc take_frame(const ombra_takes_desc *desc, const ombra_scene *sce
 /* Records again what a public call has handed over, naming `place` if the message does not. Always false. */
 bool fail_in(Context *context, const char *place, const ombra_error *error);
 bool fail_no_shot(Context *context, const char *path, const char *glob);
+
+/* Fails unless the pixel lies in the scene's image. */
+bool require_pixel(Context *context, const ombra_scene *scene, int x, int y);
