@@ -18,6 +18,7 @@ void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, 
                 Batch *batch)
 {
     int x0 = tile->rect.x0, y0 = tile->rect.y0;
+    batch->trace = tile->points.trace;
     batch->of_layers = false;
     batch->vector_count = (count + LANES - 1) / LANES;
     batch->has_lobes = batch->has_catchers = false;

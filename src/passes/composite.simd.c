@@ -1,6 +1,7 @@
 #include "passes/composite.h"
 
 #include "shading/hit.h"
+#include "shading/trace.h"
 
 /* Finite and not negative, so that a weight of 0 takes it out. */
 LANE_FUNCTION vfloat3 tame(vfloat3 color)
@@ -52,6 +53,7 @@ void shares_of_layer(const Frame *frame, const Batch *batch, int vector, vfloat 
     if (frame->pose->output.background != BACKGROUND_SKY && v_any(glass))
         let_background_through(frame, color,
                                v3_select(glass, tame(batch->glass[vector].background), (vfloat3){0}), shares);
+    TRACE(batch, vector, glass, TERM_BACKGROUND_THROUGH, as_float3(shares + SHARE_AS_IS));
 }
 
 void begin_composite(Composite *composite, int sample_count)

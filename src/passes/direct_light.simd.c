@@ -5,6 +5,8 @@
 #include "shading/falloff.h"
 #include "shadows/masking.h"
 
+static const float PER_PI = (float)(1 / PI);
+
 void cull_lights(const Frame *frame, Tile *tile)
 {
     tile->light_count = 0;
@@ -33,7 +35,10 @@ static bool find_arrivals(const EyeLight *light, const Batch *batch, Lighting *l
         if (!v_any(lighting->reached[v]))
             continue;
         Arrival arrival = lighting->arrivals[v] = arrival_at(light, s->position);
-        lighting->reached[v] &= v_greater(arrival.strength * v3_dot(s->normal, arrival.to_light), 0.0f);
+        vfloat n_l = v3_dot(s->normal, arrival.to_light);
+        TRACE_OF(light, batch, v, lighting->reached[v], TERM_ATTENUATION, arrival.strength);
+        TRACE_OF(light, batch, v, lighting->reached[v], TERM_N_DOT_L, n_l);
+        lighting->reached[v] &= v_greater(arrival.strength * n_l, 0.0f);
         any |= v_any(lighting->reached[v]);
     }
     return batch->has_lobes ? reach_lobes(batch, lighting->arrivals, lighting->reached) : any;
@@ -47,6 +52,7 @@ static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, ui
     if (!mask_light(&site, batch, light, lighting->reached, passed))
         return;
     for (int v = 0; v < batch->vector_count; v++) {
+        TRACE_OF(&frame->lights[light], batch, v, lighting->reached[v], TERM_PASSED, passed[v]);
         lighting->reached[v] &= v_greater(passed[v], NO_LIGHT);
         if (v_any(lighting->reached[v]))
             lighting->arrivals[v].strength *= passed[v];
@@ -64,6 +70,11 @@ static void reflect_light(const EyeLight *light, const Batch *batch, const Light
         Angles angles = angles_of(s->normal, s->view, lighting->arrivals[v].to_light);
         Reflectance r = reflectance(s, angles);
         vfloat3 illuminance = v3_scale(v3_splat(light->color), lighting->arrivals[v].strength * angles.n_l);
+        TRACE_OF(light, batch, v, reached, TERM_ILLUMINANCE, illuminance);
+        TRACE_OF(light, batch, v, reached, TERM_LIGHT_DIFFUSE,
+                 v3_scale(v3_mul(illuminance, s->diffuse_color), r.diffuse * PER_PI));
+        TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR,
+                 v3_scale(v3_mul(illuminance, r.specular), PER_PI));
         Reflected *sum = &sums[v];
         sum->diffuse = v3_select(reached, v3_step(sum->diffuse, illuminance, r.diffuse), sum->diffuse);
         sum->specular = v3_select(reached, v3_fma(illuminance, r.specular, sum->specular), sum->specular);
@@ -85,12 +96,11 @@ void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)
             light_lobes(frame, light, lighting.arrivals, lighting.reached, batch);
         reflect_light(light, batch, &lighting, sums);
     }
-    const float per_pi = (float)(1 / PI);
     for (int v = 0; v < batch->vector_count; v++) {
         const Surface *s = &batch->surfaces[v];
         if (v_any(has_trait(s, TRAIT_LIT)))
             accumulate(&batch->scene[v], has_trait(s, TRAIT_LIT),
-                       v3_scale(v3_mul(sums[v].diffuse, s->diffuse_color), per_pi),
-                       v3_scale(sums[v].specular, per_pi), frame->pre_exposure);
+                       v3_scale(v3_mul(sums[v].diffuse, s->diffuse_color), PER_PI),
+                       v3_scale(sums[v].specular, PER_PI), frame->pre_exposure);
     }
 }

@@ -5,6 +5,7 @@
 #include "shading/occlusion.h"
 #include "shading/placement.h"
 #include "shading/sky.h"
+#include "shading/terms.h"
 #include "shadows/plan.h"
 
 /* For the frame's report. */
@@ -55,6 +56,7 @@ typedef struct Frame {
     Rect region; /* of the whole picture, which `image` holds */
     Image image;
     struct Meter *meter; /* if set, the tiles go into this histogram and not into `image` */
+    Trace *trace;        /* if set, the tiles run the kernels' `trace` variant */
 } Frame;
 
 /* A point for each sample, and as many again for the layers over them. */
@@ -75,6 +77,9 @@ typedef struct Points {
     int32_t as_is[MAX_POINTS + PATCH_PIXELS]; /* not 0: it bypasses exposure and the tone curve */
 
     int end; /* of the extra points */
+
+    Trace *trace; /* the frame's, */
+    int x0, y0;   /* and the tile's corner, for it */
 } Points;
 
 /* A thread's workspace, which goes with it from tile to tile. */

@@ -3,6 +3,7 @@
 
 #include "shading/glass.h"
 #include "shading/sheen.h"
+#include "shading/trace.h"
 
 bool reach_lobes(const Batch *batch, const Arrival *arrivals, vmask *reached)
 {
@@ -58,6 +59,7 @@ void light_lobes(const Frame *frame, const EyeLight *light, const Arrival *arriv
                             sum);
         }
         vfloat3 illuminance = v3_scale(v3_splat(light->color), arrivals[v].strength * (float)(1 / PI));
+        TRACE_OF(light, batch, v, any_lobe, TERM_LIGHT_LOBES, v3_mul(sum, illuminance));
         accumulate(&batch->scene[v], any_lobe, (vfloat3){0}, v3_mul(sum, illuminance), frame->pre_exposure);
         reached[v] &= in_front;
     }

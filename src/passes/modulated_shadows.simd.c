@@ -11,14 +11,19 @@ static void apply_shadow(const ShadowSite *site, const Shadow *shadow, vmask *in
         if (!v_any(inside[v]))
             continue;
         falloff[v] = modulated_falloff(light, batch->surfaces[v].position);
+        TRACE_OF(shadow, batch, v, inside[v], TERM_SHADOW_FALLOFF, falloff[v]);
         inside[v] &= receives_modulated_shadow(light, &batch->surfaces[v]) & v_greater(falloff[v], 0.0f);
     }
     look_up_shadow(shadow, site, batch, inside, shadowed);
     for (int v = 0; v < batch->vector_count; v++) {
+        TRACE_OF(shadow, batch, v, inside[v], TERM_LIT_FRACTION, 1.0f - shadowed[v]);
         vmask darkened = v_greater(shadowed[v], 0.0f);
-        if (v_any(darkened))
-            modulate(&batch->scene[v], darkened, light->source->mod_shadow_color,
-                     shadow_strength(shadow) * falloff[v] * v_min(shadowed[v], 1.0f));
+        if (!v_any(darkened))
+            continue;
+        vfloat3 factor = modulated_factor(light->source->mod_shadow_color,
+                                          shadow_strength(shadow) * falloff[v] * v_min(shadowed[v], 1.0f));
+        TRACE_OF(shadow, batch, v, darkened, TERM_SHADOW_FACTOR, factor);
+        modulate(&batch->scene[v], darkened, factor);
     }
 }
 

@@ -33,6 +33,7 @@ void add_movable_sky(const Frame *frame, const Occlusion *occlusion, Batch *batc
             sky_light(&frame->sky, batch, v, occlusion ? open[v] : wide_open(s), sky->occlusion_tint);
         SceneColor added =
             pre_expose(light, frame->pre_exposure, frame->pose->exposure.double_pre_exposure_bug);
+        TRACE(batch, v, lit, TERM_SKY_ADDED_LUMINANCE, added.diffuse_luminance);
         SceneColor *scene = &batch->scene[v];
         scene->color = v3_select(lit, v3_add(scene->color, added.color), scene->color);
         scene->diffuse_luminance += v_select(lit, added.diffuse_luminance, 0.0f);

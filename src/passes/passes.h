@@ -3,6 +3,7 @@
 #pragma once
 
 #include "passes/frame_state.h"
+#include "passes/trace_points.h"
 #include "shading/surface.h"
 #include "shadows/on_batch.h"
 

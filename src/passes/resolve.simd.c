@@ -27,8 +27,13 @@ LANE_FUNCTION vfloat3 contribution(Display display, const Points *points, int i)
     vmask exposed = vi_equal(vi_load(points->as_is + i), 0);
     vfloat3 color = v3_scale(v3_load(points->color, i), v_select(exposed, display.exposure, 1.0f));
     color = v3_min(v3_max(color, v3_grey(v_splat(display.least))), v3_grey(v_splat(1e18f)));
+    TRACE_POINTS(points, i, EVERY_LANE, TERM_RESOLVED_COLOR, v3_load(points->color, i));
+    TRACE_POINTS(points, i, EVERY_LANE, TERM_RESOLVED_WEIGHT, v_load(points->weight + i));
+    TRACE_POINTS(points, i, EVERY_LANE, TERM_EXPOSURE, v_select(exposed, display.exposure, 0.0f));
+    TRACE_POINTS(points, i, EVERY_LANE, TERM_EXPOSED, color);
     if (!display.linear)
         color = v3_min(v3_select(exposed, tone_curve(display.tonemap, color), color), v3_grey(v_splat(1.0f)));
+    TRACE_POINTS(points, i, EVERY_LANE, TERM_TONE_MAPPED, color);
     return v3_scale(color, v_load(points->weight + i));
 }
 

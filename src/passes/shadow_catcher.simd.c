@@ -74,6 +74,7 @@ void catch_shadows(const Frame *frame, const Tile *tile, Batch *batch)
             continue;
         vfloat3 lost = share_lost(batch->scene[v].color, light_in_the_open(frame, tile, s));
         SET3_WHERE(lanes, s->base_color, v3_scale(lost, s->opacity));
+        TRACE(batch, v, lanes, TERM_CAUGHT, s->base_color);
         s->traits = vi_select(lanes, TRAIT_SHADOW_CATCHER, s->traits);
     }
 }

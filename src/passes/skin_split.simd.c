@@ -1,6 +1,7 @@
 /* Splits the light on skin into diffuse and specular, and keeps a tile's points while the diffuse part
  * scatters. */
 #include "passes/skin.h"
+#include "passes/trace_points.h"
 #include "shading/packed_color.h"
 
 /* A batch's points, as they go into the rows. */
@@ -36,8 +37,11 @@ LANE_FUNCTION vfloat3 split_vector(const Frame *frame, Batch *batch, int v, Scat
     }
     if (v_any(skin)) {
         vfloat3 color = v3_min(batch->scene[v].color, v3_grey(v_splat(1e30f)));
-        diffuse =
-            v3_select(skin, v3_scale(color, diffuse_fraction(batch->scene[v], frame->pre_exposure)), diffuse);
+        vfloat fraction = diffuse_fraction(batch->scene[v], frame->pre_exposure);
+        diffuse = v3_select(skin, v3_scale(color, fraction), diffuse);
+        TRACE(batch, v, skin, TERM_DIFFUSE_SHARE, fraction);
+        TRACE(batch, v, skin, TERM_SKIN_DIFFUSE, diffuse);
+        TRACE(batch, v, skin, TERM_SKIN_SPECULAR, v3_sub(color, diffuse));
         tint = v3_select(skin, v3_mul(s->base_color, strength), tint);
         color = v3_fma(v3_sub(s->base_color, tint), diffuse, v3_sub(color, diffuse));
         batch->scene[v].color = v3_select(skin, color, batch->scene[v].color);
@@ -227,6 +231,7 @@ void take_skin_up(const Frame *frame, Tile *tile)
             vi_store(points->pixel + i, pixel);
             vi_store(points->samples + i, flags >> FLAG_SAMPLES & 15);
             vi_store(points->as_is + i, flags >> FLAG_AS_IS);
+            TRACE_POINTS(points, i, vi_greater(tint[0] | tint[1], 0), TERM_SKIN_BLURRED, blurred);
         }
     }
 }

@@ -30,28 +30,28 @@ static Frame frame_of(Renderer *renderer, const Pose *pose, ombra_view view)
 
 static bool draw_region(Renderer *renderer, Frame *frame)
 {
-    ombra_isa isa = frame->context->desc.isa;
     if (!plan_skin(frame))
         return false;
     Rect area = frame->skin.area;
     if (!occlude_sky(renderer, frame, area) ||
-        !for_each_tile(renderer, frame, area, PICK_VARIANT(isa, render_tile)))
+        !for_each_tile(renderer, frame, area, PICK_FOR_FRAME(frame, render_tile)))
         return false;
-    return !frame->skin.tiles || (for_each_tile(renderer, frame, area, PICK_VARIANT(isa, scatter_tile)) &&
-                                  for_each_tile(renderer, frame, area, PICK_VARIANT(isa, finish_skin_tile)));
+    return !frame->skin.tiles ||
+           (for_each_tile(renderer, frame, area, PICK_FOR_FRAME(frame, scatter_tile)) &&
+            for_each_tile(renderer, frame, area, PICK_FOR_FRAME(frame, finish_skin_tile)));
 }
 
 static bool draw(Renderer *renderer, Frame *frame)
 {
     double since = clock_seconds();
-    if (!set_up_frame(frame))
+    if (!set_up_frame(frame) || (frame->trace && !frame->trace->begin(frame->trace, frame)))
         return false;
     renderer_charge(renderer, PASS_BINNING, &since);
     return draw_behind_glass(renderer, frame, draw_region) && draw_region(renderer, frame);
 }
 
-bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc *desc, Image *image,
-                  ombra_frame_report *report)
+bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc *desc, Trace *trace,
+                  Image *image, ombra_frame_report *report)
 {
     double start = clock_seconds(), since = start;
     memset(renderer->seconds, 0, sizeof renderer->seconds);
@@ -68,7 +68,10 @@ bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc
 
     Frame frame = frame_of(renderer, &pose, desc->view);
     if (!choose_target(&frame, desc, image) || !set_up_sky(renderer, &frame) ||
-        !choose_exposure(renderer, &frame, draw) || !draw(renderer, &frame))
+        !choose_exposure(renderer, &frame, draw))
+        return false;
+    frame.trace = trace;
+    if (!draw(renderer, &frame))
         return false;
     warn_if_nothing_in_view(&frame);
     *image = frame.image;

@@ -25,6 +25,7 @@ bool draw_behind_glass(Renderer *renderer, Frame *frame, DrawRegion *draw)
     Frame behind = *frame;
     behind.pose = &pose;
     behind.meter = NULL;
+    behind.trace = NULL;
     behind.region = frame->backdrop.area;
     behind.image = backdrop_image(&frame->backdrop);
     if (!leave_out_glass(frame->arena, &behind.layered) || !draw(renderer, &behind))

@@ -79,6 +79,9 @@ static void run_tile(void *data, size_t index, int worker)
     tile->rect = bins_tile_rect(bins, tile->number);
     Rect part = rect_intersection(tile->rect, jobs->area);
     int x = tile->rect.x0, y = tile->rect.y0;
+    tile->points.trace = jobs->frame->trace;
+    tile->points.x0 = x;
+    tile->points.y0 = y;
     tile->patches =
         (Rect){(part.x0 - x) & -PATCH_SIZE, (part.y0 - y) & -PATCH_SIZE,
                (part.x1 - x + PATCH_SIZE - 1) & -PATCH_SIZE, (part.y1 - y + PATCH_SIZE - 1) & -PATCH_SIZE};

@@ -4,6 +4,9 @@
 #include "passes/frame_state.h"
 
 typedef void RenderTile(const Frame *frame, Tile *tile);
+#define PICK_FOR_FRAME(frame, name) \
+    ((frame)->trace ? &name##_trace : PICK_VARIANT((frame)->context->desc.isa, name))
+
 DECLARE_VARIANTS(RenderTile, render_tile);
 
 /* That leaves a tile with skin unfinished. These two follow, each when the one before has run on every tile.

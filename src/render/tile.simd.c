@@ -8,15 +8,20 @@
 static void shade(const Frame *frame, Tile *tile, Batch *batch)
 {
     find_surfaces(frame, batch);
+    TRACE_SURFACES(batch);
     if (frame->view != OMBRA_VIEW_COLOR) {
         show_view(frame, batch);
         return;
     }
     if (batch->has_surfaces) {
         add_stationary_sky(frame, frame->occlusion, batch);
+        TRACE_SCENE_COLOR(batch, TERM_AFTER_STATIONARY_SKY);
         add_direct_light(frame, tile, batch);
+        TRACE_SCENE_COLOR(batch, TERM_AFTER_LIGHTS);
         add_movable_sky(frame, frame->occlusion, batch);
+        TRACE_SCENE_COLOR(batch, TERM_AFTER_MOVABLE_SKY);
         apply_modulated_shadows(frame, tile, batch);
+        TRACE_SCENE_COLOR(batch, TERM_AFTER_MODULATED_SHADOWS);
         catch_shadows(frame, tile, batch);
     }
     add_background(frame, batch);
@@ -41,10 +46,15 @@ static void shade_points(const Frame *frame, Tile *tile)
 static void shade_layers(const Frame *frame, Tile *tile, Batch *batch)
 {
     find_layer_surfaces(frame, batch);
+    TRACE_SURFACES(batch);
     add_stationary_sky(frame, NULL, batch);
+    TRACE_SCENE_COLOR(batch, TERM_AFTER_STATIONARY_SKY);
     add_direct_light(frame, tile, batch);
+    TRACE_SCENE_COLOR(batch, TERM_AFTER_LIGHTS);
     add_movable_sky(frame, NULL, batch);
+    TRACE_SCENE_COLOR(batch, TERM_AFTER_MOVABLE_SKY);
     add_transmitted_light(frame, batch);
+    TRACE_SCENE_COLOR(batch, TERM_AFTER_TRANSMISSION);
 }
 
 /* Charges the time since `*since` to a pass, less what went on drawing shadow maps meanwhile. */
@@ -59,6 +69,7 @@ static void charge(Tile *tile, Pass pass, double *since)
 
 static void finish(const Frame *frame, Tile *tile, double since)
 {
+    TRACE_TILE_COLOR(tile, TERM_FINISHED);
     if (frame->layered.drawn_count) {
         if (!blend_layers(frame, tile, shade_layers))
             return;

@@ -36,10 +36,16 @@ LANE_FUNCTION vmask receives_modulated_shadow(const EyeLight *light, const Surfa
            v_greater(v3_dot(s->normal, arrival_at(light, s->position).to_light), 0.0f);
 }
 
-/* The diffuse luminance follows the colour's, which keeps the diffuse share that skin is scattered by. */
-LANE_FUNCTION void modulate(SceneColor *scene, vmask where, Float3 shadow_color, vfloat strength)
+/* `strength` is alpha F A (1 - s). */
+LANE_FUNCTION vfloat3 modulated_factor(Float3 shadow_color, vfloat strength)
 {
-    vfloat3 color = v3_mul(scene->color, v3_mix(v3_grey(v_splat(1.0f)), v3_splat(shadow_color), strength));
+    return v3_mix(v3_grey(v_splat(1.0f)), v3_splat(shadow_color), strength);
+}
+
+/* The diffuse luminance follows the colour's, which keeps the diffuse share that skin is scattered by. */
+LANE_FUNCTION void modulate(SceneColor *scene, vmask where, vfloat3 factor)
+{
+    vfloat3 color = v3_mul(scene->color, factor);
     vfloat before = luminance(scene->color);
     scene->diffuse_luminance *= v_select(where & v_greater(before, 0.0f), luminance(color) / before, 1.0f);
     scene->color = v3_select(where, color, scene->color);

@@ -4,6 +4,7 @@
 #include "shading/occlusion.h"
 #include "shading/sky.h"
 #include "shading/split_sum.h"
+#include "shading/trace.h"
 
 /* Not pre-exposed. */
 typedef struct SkyLight {
@@ -26,5 +27,12 @@ LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Batch *batch, int vect
     vfloat3 mirrored = v3_mul(albedo, sky_reflection(sky, s->normal, s->view, s->roughness));
     if (batch->has_lobes)
         mirrored = v3_add(mirrored, lobes_under_sky(sky, batch, vector));
-    return (SkyLight){v3_mul(color, irradiance), v3_scale(mirrored, open.visibility * s->occlusion)};
+    SkyLight light = {v3_mul(color, irradiance), v3_scale(mirrored, open.visibility * s->occlusion)};
+    TRACE(batch, vector, has_trait(s, TRAIT_LIT), TERM_SKY_VISIBILITY, open.visibility);
+    TRACE(batch, vector, has_trait(s, TRAIT_LIT), TERM_SKY_NORMAL, open.normal);
+    TRACE(batch, vector, has_trait(s, TRAIT_LIT), TERM_SKY_IRRADIANCE, irradiance);
+    TRACE(batch, vector, has_trait(s, TRAIT_LIT), TERM_SKY_DIFFUSE, light.diffuse);
+    TRACE(batch, vector, has_trait(s, TRAIT_LIT), TERM_SKY_SPECULAR, light.specular);
+    TRACE(batch, vector, has_trait(s, TRAIT_LIT), TERM_SKY_LUMINANCE, luminance(light.diffuse));
+    return light;
 }

@@ -52,6 +52,7 @@ enum { BATCH_POINTS = PATCH_PIXELS, BATCH_VECTORS = BATCH_POINTS / LANES };
 
 /* Few enough points to stay in the first-level cache from one pass to the next. */
 typedef struct Batch {
+    struct Trace *trace; /* see trace.h */
     int vector_count;
     bool has_surfaces, has_catchers;
     bool of_layers;                            /* its points are not those of the depth buffer */

@@ -1,5 +1,6 @@
 #include "shadows/lookup.h"
 
+#include "shading/trace.h"
 #include "shadows/filters.h"
 #include "shadows/opacity_map.h"
 #include "shadows/pcf.h"
@@ -12,6 +13,8 @@ static const float CASCADE_BLEND = 0.125f;
 static void add_map(const Shadow *shadow, const PlacedMap *placed, PageDrawer *drawer, const Batch *batch,
                     const vfloat *weights, vfloat *shadowed)
 {
+    for (int v = 0; v < batch->vector_count; v++)
+        TRACE_OF(placed, batch, v, v_greater(weights[v], 0.0f), TERM_MAP_WEIGHT, weights[v]);
     if (placed->map->holds_opacity)
         add_translucent_shadow(placed, drawer, batch, weights, shadowed);
     else if (shadow->filter == FILTER_PCF)

@@ -1,5 +1,6 @@
 #include "shadows/masking.h"
 
+#include "shading/trace.h"
 #include "shadows/lookup.h"
 
 /* A light's opaque shadows combine by the darkest, so that where they overlap they never double. Its
@@ -20,6 +21,8 @@ bool mask_light(const ShadowSite *site, const Batch *batch, uint32_t light, cons
         look_up_shadow(shadow, site, batch, inside, shadowed);
         for (int v = 0; v < batch->vector_count; v++) {
             vfloat now = v_fma(shadowed[v], -shadow->alpha, 1.0f), before = any ? passed[v] : v_splat(1.0f);
+            TRACE_OF(shadow, batch, v, inside[v], TERM_LIT_FRACTION, 1.0f - shadowed[v]);
+            TRACE_OF(shadow, batch, v, inside[v], TERM_SHADOW_FACTOR, now);
             passed[v] = shadow->kind == KIND_TRANSLUCENT ? now * before : v_min(now, before);
             lit[v] = reached[v] & v_greater(passed[v], NO_LIGHT);
         }
