@@ -84,7 +84,7 @@ $(BUILD)/libombra.a: $(LIBRARY_OBJECTS)
 
 $(BUILD)/obj/tests/%.o: REQUIRED += -Itests
 
-$(BUILD)/obj/src/formats/png_write.o $(BUILD)/obj/tests/support/images.o: | $(STB_HEADER)
+$(BUILD)/obj/src/formats/png_write.o $(BUILD)/obj/tests/support/images.o $(BUILD)/obj/tests/bench/measure.o: | $(STB_HEADER)
 
 # Private lists and cache, so that apt needs no root.
 APT = apt-get -qq -o Dir::State::Lists="$$PWD/lists" -o Dir::Cache="$$PWD/cache"
@@ -132,8 +132,12 @@ demo: $(BUILD)/ombra
 	$(BUILD)/ombra render scenes/demo.json -o $(BUILD)/demo.png
 	@echo "The picture is in $(BUILD)/demo.png"
 
-bench: $(BUILD)/ombra
-	$(PYTHON) tests/bench/run.py
+$(BUILD)/ombra-measure: $(BUILD)/obj/tests/bench/measure.o $(LIBRARY_OBJECTS)
+	$(LINK) -Wl,--wrap=parallel_for
+
+# BENCH_OPTIONS=--help lists the tables and the options.
+bench: $(BUILD)/ombra $(BUILD)/ombra-measure
+	@$(PYTHON) tests/bench/run.py --build $(BUILD) $(addprefix --corpus ,$(wildcard $(CORPUS))) $(BENCH_OPTIONS)
 
 # ---- Installing ----
 

@@ -1,0 +1,78 @@
+"""What shadows and lighting add to a frame."""
+import json
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from harness import TARGET_HEADING, Bench, Failure, Settings, Table, cost, run
+from stress_scenes import FULL_HD, SUN, write_sky
+from yardstick_scenes import moving, yardstick_scene
+
+CASTERS = 500
+OPTIONAL_PASSES = ("occlusion", "layers", "scattering")
+
+
+def caster_scene(bench: Bench) -> Path:
+    rng = bench.rng()
+    objects: Settings = {"floor": {"shape": "plane", "size": [80, 80]}}
+    for i in range(CASTERS):
+        at = [1.3 * (i % 25 - 12) + rng.uniform(-0.2, 0.2), 1, 1.1 * (i // 25 - 10)]
+        objects[f"figure{i}"] = {"shape": "capsule", "size": [0.5, 2, 0.5], "segments": 32,
+                                 "position": moving(at, [0.3, 0, 0])}
+    camera = {"position": moving([0, 16, 16], [0.5, 0, 0]), "target": [0, 0, 1.5], "fov": 50}
+    # Figures this small on the screen would have begun to fade.
+    return bench.scene("casters", FULL_HD, SUN, {"objects": objects, "camera": camera,
+                                                 "shadows": {"min_resolution": 16, "fade_resolution": 32}})
+
+
+def casters(bench: Bench) -> Table:
+    """A 1080p frame of 500 movable casters under one sun, each with a shadow of its own at full strength, beside the
+    same with cascades."""
+    cascades = caster_scene(bench)
+    suns = {"stationary": {"mobility": "stationary"}, "modulated": {"shadow_mode": "modulate"}}
+    yield TARGET_HEADING
+    for name, sun in suns.items():
+        scene = bench.variant(cascades, name, {"lights": {"sun": sun}})
+        report = json.loads(run(bench.ombra, "render", scene, "-o", bench.picture(scene), "--json"))
+        full = sum(bool(shadow.get("caster")) and shadow["alpha"] == 1 for shadow in report["frames"][0]["shadows"])
+        if full != CASTERS:
+            raise Failure(f"{scene.name} has {full} per-object shadows with alpha 1, not {CASTERS}")
+        ours, base = bench.fastest(*(partial(bench.frame_ms, one, count=15) for one in (scene, cascades)))
+        yield cost(name, ours, base, 2)
+
+
+def head_in_view(courtyard: Path) -> Settings:
+    """A ball of a head's size, which covers half the picture from the courtyard's first camera."""
+    camera = json.loads(courtyard.read_text())["camera"]
+    eye = np.array(camera["position"]["keys"][0][1])
+    forward = camera["target"] - eye
+    at = eye + 0.24 * forward / np.linalg.norm(forward)
+    return {"camera": {"position": eye.tolist(), "near": 0.05}, "materials": {"head": {"base_color": [0.8, 0.5, 0.4]}},
+            "objects": {"head": {"shape": "sphere", "size": 0.24, "position": at.tolist(), "material": "head"}}}
+
+
+def sky_image_ms(bench: Bench) -> float:
+    """What reading and filtering the image adds to the time from start to PNG of a tiny picture."""
+    image = write_sky(bench.folder / "sky-1k.hdr", 1024, bench.rng())
+    tiny = {"output": {"size": [32, 32]}, "objects": {"ball": {"shape": "sphere"}}}
+    pictured = bench.scene("sky-image", tiny, {"sky": {"image": image.name}})
+    plain = bench.scene("sky-color", tiny, {"sky": {"color": [1, 1, 1]}})
+    with_image, without = bench.fastest(lambda: bench.render(pictured).ms, lambda: bench.render(plain).ms, repeat=3)
+    return with_image - without
+
+
+def lighting(bench: Bench) -> Table:
+    """Each beside a frame of the yardstick's 1080p courtyard."""
+    plain = yardstick_scene(bench, "courtyard")
+    defaults = bench.variant(plain, "defaults", {"output": {"antialias": "edges"}, "sky": {"ambient_occlusion": True}})
+    clay = bench.variant(plain, "clay", head_in_view(plain))
+    skin = bench.variant(clay, "skin", {"materials": {"head": {"subsurface": {}}}})
+    plain_ms, defaults_ms, clay_ms, skin_ms = bench.fastest(
+        *(partial(bench.frame_ms, scene, count=15) for scene in (plain, defaults, clay, skin)))
+    passes = bench.frames(plain, count=3)["passes"]
+    yield TARGET_HEADING
+    yield cost("The frame with edge anti-aliasing and occlusion", defaults_ms, plain_ms, 2)
+    yield cost("What skin over half the picture adds", skin_ms - clay_ms, plain_ms, 0.5)
+    yield cost("The passes that it does not use", sum(passes.get(name, 0) for name in OPTIONAL_PASSES), plain_ms, 0)
+    yield cost("Making a 1k sky image ready", sky_image_ms(bench), plain_ms, 2)
