@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from harness import TARGET_HEADING, Bench, Failure, Settings, Table, cost, run
-from stress_scenes import FULL_HD, SUN, write_sky
+from stress_scenes import FULL_HD, write_sky
 from yardstick_scenes import moving, yardstick_scene
 
 CASTERS = 500
@@ -14,29 +14,33 @@ OPTIONAL_PASSES = ("occlusion", "layers", "scattering")
 
 
 def caster_scene(bench: Bench) -> Path:
-    rng = bench.rng()
-    objects: Settings = {"floor": {"shape": "plane", "size": [80, 80]}}
-    for i in range(CASTERS):
-        at = [1.3 * (i % 25 - 12) + rng.uniform(-0.2, 0.2), 1, 1.1 * (i // 25 - 10)]
-        objects[f"figure{i}"] = {"shape": "capsule", "size": [0.5, 2, 0.5], "segments": 32,
-                                 "position": moving(at, [0.3, 0, 0])}
-    camera = {"position": moving([0, 16, 16], [0.5, 0, 0]), "target": [0, 0, 1.5], "fov": 50}
-    # Figures this small on the screen would have begun to fade.
-    return bench.scene("casters", FULL_HD, SUN, {"objects": objects, "camera": camera,
-                                                 "shadows": {"min_resolution": 16, "fade_resolution": 32}})
+    """Turning figures on a grid that fills the picture."""
+    objects: Settings = {"floor": {"shape": "plane", "size": [200, 200]}}
+    for i, turn in enumerate(bench.rng().uniform(0, 360, CASTERS)):
+        objects[f"figure{i}"] = {"shape": "capsule", "size": [0.6, 2, 0.6], "segments": 24,
+                                 "position": [1.5 * (i % 25 - 12), 1, 1.5 * (i // 25 - 9.5)],
+                                 "rotation": moving([0, turn, 8], [0, 90, 0])}
+    return bench.scene("casters", FULL_HD, {"objects": objects,
+                                            "camera": {"position": [0, 21.25, 26.25], "target": [0, 0, 3.5]},
+                                            "lights": {"sun": {"direction": [-1, -1.5, -0.4], "intensity": 3}}})
+
+
+def own_shadows(bench: Bench, scene: Path) -> list[Settings]:
+    report = json.loads(run(bench.ombra, "render", scene, "-o", bench.picture(scene), "--json"))
+    return [shadow for shadow in report["frames"][0]["shadows"] if shadow["caster"]]
 
 
 def casters(bench: Bench) -> Table:
-    """A 1080p frame of 500 movable casters under one sun, each with a shadow of its own at full strength, beside the
-    same with cascades."""
+    """A 1080p frame of 500 movable casters under one sun, each with a shadow of its own, beside the same with
+    cascades. `texels_per_pixel` is raised until the farthest has alpha 1."""
     cascades = caster_scene(bench)
-    suns = {"stationary": {"mobility": "stationary"}, "modulated": {"shadow_mode": "modulate"}}
     yield TARGET_HEADING
-    for name, sun in suns.items():
-        scene = bench.variant(cascades, name, {"lights": {"sun": sun}})
-        report = json.loads(run(bench.ombra, "render", scene, "-o", bench.picture(scene), "--json"))
-        full = sum(bool(shadow.get("caster")) and shadow["alpha"] == 1 for shadow in report["frames"][0]["shadows"])
-        if full != CASTERS:
+    for name, sun in {"stationary": {"mobility": "stationary"}, "modulated": {"shadow_mode": "modulate"}}.items():
+        fading = bench.variant(cascades, f"{name}-fading", {"lights": {"sun": sun}})
+        least = min(shadow["requested_resolution"] for shadow in own_shadows(bench, fading))
+        scene = bench.variant(cascades, name, {"lights": {"sun": sun}},
+                              {"shadows": {"texels_per_pixel": 1.27324 * max(1, 65 / least)}})
+        if (full := sum(shadow["alpha"] == 1 for shadow in own_shadows(bench, scene))) != CASTERS:
             raise Failure(f"{scene.name} has {full} per-object shadows with alpha 1, not {CASTERS}")
         ours, base = bench.fastest(*(partial(bench.frame_ms, one, count=15) for one in (scene, cascades)))
         yield cost(name, ours, base, 2)

@@ -41,6 +41,7 @@ FEATURES: dict[str, Settings] = {
     "Opacity maps": figures(opacity=0.5),
     "Glass": figures(transmission=1, thickness=0.3, roughness=0.2),
     "Clearcoat and sheen": figures(clearcoat=1, sheen_color=[0.5, 0.5, 0.5], sheen_roughness=0.5),
+    "Shadow catcher": figures(shadow_catcher=True),
     "Scattering": figures(subsurface={}),
     "Occlusion": {"sky": {"ambient_occlusion": True}},
     "Stationary occlusion": {"sky": {"ambient_occlusion": True, "mobility": "stationary"}},
@@ -99,7 +100,10 @@ def awkward(bench: Bench) -> Table:
         "50 opaque layers": sheets(bench, 50, {}, "opaque"),
         "50 masked layers": sheets(bench, 50, {"alpha_mode": "mask", "base_color_map": "leaves.png"}, "masked"),
         "50 blended layers": bench.variant(blended, "unshadowed", sun(translucent_shadows=False)),
+        "The same, with one opacity map": bench.variant(blended, "grouped", {"objects": {
+            f"sheet{i}": {"shadow_parent": "sheet0"} for i in range(1, 50)}}),
         "The same, each with an opacity map": blended,
+        "Rough glass over the whole picture": sheets(bench, 1, {"transmission": 1, "thickness": 0.1}, "glass"),
         "100,000 objects": crowd(bench, 100_000, False),
         "100,000 moving objects": crowd(bench, 100_000, True),
         "256 shadowed point lights": many_lamps(bench, 256, {}, "points"),
@@ -154,7 +158,7 @@ def tools(bench: Bench) -> Table:
         "info": (), "render": ("-o", out / "render.png"), "render to PFM": ("-o", out / "render.pfm"),
         "render to HDR": ("-o", out / "render.hdr"), "render a region": ("-o", out / "a.png", "--region", "0,0,64,64"),
         "check --update": (out / "golden", "--update"), "check": (out / "golden",), "explain": ("--pixel", "320,200"),
-        "passes": ("-o", out / "passes"), "sweep": ("--vary", "lights.sun.intensity=1..5", "-o", out / "sweep.png")}
+        "passes": ("-o", out / "passes"), "sweep": ("--vary", "lights.sun.intensity=1..5", "-o", out / "sweep")}
     yield "Command", "Small", "Large"
     for name, options in commands.items():
         yield name, *(ms(bench.process(bench.ombra, name.split()[0], scene, *options).ms) for scene in scenes)
