@@ -6,13 +6,6 @@
 /* Lookups reach texels by offsets of 32 bits. */
 static const size_t MOST_TEXELS = ((size_t)1 << 32) / (4 * sizeof(float));
 
-static Rect rect_around(Rect a, Rect b)
-{
-    return rect_is_empty(a)
-               ? b
-               : (Rect){int_min(a.x0, b.x0), int_min(a.y0, b.y0), int_max(a.x1, b.x1), int_max(a.y1, b.y1)};
-}
-
 /* Where its refracted rays may come out. */
 static Rect pixels_behind(const Instance *instance, const View *camera)
 {
@@ -42,15 +35,15 @@ bool plan_backdrop(Arena *arena, const Bins *layered, Rect region, Backdrop *bac
         if (rect_is_empty(rect))
             continue;
         wanted |= rects_overlap(rect, region);
-        area = rect_around(area, pixels_behind(instance, camera));
+        rect = pixels_behind(instance, camera);
+        area = rect_is_empty(area) ? rect : rect_union(area, rect);
         blur_px = real_max(blur_px, widest_blur_px(instance->material, camera));
     }
     if (!wanted)
         return true;
     int margin = 2 + (int)(2 * blur_px);
     area = backdrop->area =
-        rect_intersection((Rect){area.x0 - margin, area.y0 - margin, area.x1 + margin, area.y1 + margin},
-                          (Rect){0, 0, camera->width, camera->height});
+        rect_intersection(rect_grown(area, margin), (Rect){0, 0, camera->width, camera->height});
     size_t count = 0;
     for (int level = 0; level < BACKDROP_LEVELS && (level == 0 || 1 << (level - 1) < blur_px); level++) {
         backdrop->widths[level] = ((area.x1 - area.x0 - 1) >> level) + 1;

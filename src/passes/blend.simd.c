@@ -58,12 +58,12 @@ static void shade_waiting_points(Blender *b)
 
 LANE_FUNCTION void queue_points(Blender *b, int patch, int vector, vint samples, vint id)
 {
-    vmask present = vi_greater(samples, 0);
+    vmask present = vi_greater(samples & samples_left_clear(&b->composite, vector), 0);
     if (!v_any(present))
         return;
     if (b->point_count + __builtin_popcount(v_bits(present)) > BATCH_POINTS)
         shade_waiting_points(b);
-    b->waiting[b->waiting_count++] = (Waiting){samples, vector, b->point_count};
+    b->waiting[b->waiting_count++] = (Waiting){vi_select(present, samples, 0), vector, b->point_count};
     vi_store_chosen(b->pixel + b->point_count, present, vi_lane_numbers() + (patch + vector * LANES));
     vi_store_chosen(b->samples + b->point_count, present, samples);
     b->point_count += vi_store_chosen(b->id + b->point_count, present, id);
@@ -115,7 +115,8 @@ static void blend_patch(Blender *b, const LayerStacks *stacks, int first_block, 
                 queue_layer(b, patch, v, stack_slab(stacks, block, layer)->id + i % BLOCK_PIXELS);
         }
     }
-    shade_waiting_points(b);
+    if (b->point_count)
+        shade_waiting_points(b);
     finish_composite(&b->composite, &b->tile->points, patch, extras);
 }
 

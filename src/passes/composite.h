@@ -47,10 +47,20 @@ LANE_FUNCTION void lay_under(Composite *composite, int vector, vint covered, con
         UNROLLED
         for (int n = 0; n < SHARE_SUMS; n++)
             s->sums[n] = v_fma(seen, shares[n], s->sums[n]);
+        s->alike &= vi_select(v_greater(s->clear, 0.0f), vi_select(here, covered, ~covered), EVERY_SAMPLE);
         vfloat clear = v_fma(seen, -shares[SHARE_OPACITY], s->clear);
-        s->clear = v_select(v_greater(clear, 0x1p-40f), clear, 0.0f); /* keeps denormals out */
-        s->alike &= vi_select(here, covered, ~covered);
+        s->clear =
+            v_select(v_greater(clear, 0x1p-22f), clear, 0.0f); /* less is the rounding of an opacity of 1 */
     }
+}
+
+/* A bit for each sample at which anything more would show. Laying points under the others changes nothing. */
+LANE_FUNCTION vint samples_left_clear(const Composite *composite, int vector)
+{
+    vint samples = {0};
+    for (int sample = 0; sample < composite->sample_count; sample++)
+        samples |= vi_select(v_greater(composite->samples[vector][sample].clear, 0.0f), 1 << sample, 0);
+    return samples;
 }
 
 /* Lays the points of the patch that starts at `first` under all the rest, and replaces them with the result.

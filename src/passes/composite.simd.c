@@ -87,7 +87,7 @@ static void lay_extra_points_under(Composite *composite, Points *points, int fir
                 SampleSums *s = &composite->samples[pixel / LANES][sample];
                 for (int n = share; n < share + 4; n++)
                     s->sums[n][at] += s->clear[at] * shares[n][lane];
-                s->alike[at] &= covered;
+                s->alike[at] &= s->clear[at] > 0 ? covered : EVERY_SAMPLE;
             }
             points->weight[point] = 0;
         }

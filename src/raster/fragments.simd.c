@@ -18,14 +18,28 @@ static void keep_nearest(const Fragments *queue, int32_t *restrict depths, int32
     }
 }
 
+/* A large triangle's fragments come in runs, which need no gather. */
+LANE_FUNCTION vint depths_at(const int32_t *depths, vint index)
+{
+    bool run = v_all(vi_equal(index, vi_lane_numbers() + index[0]));
+    return run ? vi_load(depths + index[0]) : vi_gather(depths, index * (int)sizeof *depths);
+}
+
 static void drop_hidden(Fragments *queue, const int32_t *depths)
 {
-    int kept = 0;
-    for (int i = 0; i < queue->count; i++) {
-        queue->index[kept] = queue->index[i];
-        queue->depth[kept] = queue->depth[i];
-        queue->id[kept] = queue->id[i];
-        kept += depths ? queue->depth[i] > depths[queue->index[i]] : queue->depth[i] != NO_DEPTH;
+    int kept = 0, count = queue->count;
+    for (int i = 0; i < count; i += LANES) {
+        vmask live = vi_less(vi_lane_numbers(), count - i);
+        vint index = vi_select(live, vi_load(queue->index + i), 0), depth = vi_load(queue->depth + i);
+        vint id = vi_load(queue->id + i);
+        live &= depths ? vi_greater(depth, depths_at(depths, index)) : v_not(vi_equal(depth, NO_DEPTH));
+        if (kept == i && v_all(live)) {
+            kept += LANES;
+            continue;
+        }
+        vi_store_chosen(queue->index + kept, live, index);
+        vi_store_chosen(queue->depth + kept, live, depth);
+        kept += vi_store_chosen(queue->id + kept, live, id);
     }
     queue->count = kept;
 }

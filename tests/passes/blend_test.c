@@ -126,5 +126,6 @@ TEST(layers_are_the_same_everywhere)
         "              \"ball\": {\"shape\": \"sphere\", \"position\": [1, 0.3, 0], \"material\": \"b\"},"
         "              \"bar\": {\"shape\": \"box\", \"size\": [4, 0.3, 0.3], \"rotation\": [0, 20, 10]}}}";
     check_same_everywhere(scene, "");
+    check_same_everywhere(scene, "--set materials.a.opacity=1 --set materials.a.alpha_mode=blend");
     check_same_everywhere(scene, "--set output.antialias=full");
 }
