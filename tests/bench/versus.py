@@ -27,7 +27,8 @@ def peer(bench: Bench, *words: object) -> Process:
         run("micromamba", "create", "-y", "-p", mesa, "-c", "conda-forge",
             "mesa-llvmpipe", "mesalib", "libegl", "libopengl")
     return bench.process(sys.executable, Path(__file__).with_name("llvmpipe.py"), *words,
-                         LD_LIBRARY_PATH=str(mesa / "lib"), __EGL_VENDOR_LIBRARY_FILENAMES=str(vendor))
+                         LD_LIBRARY_PATH=str(mesa / "lib"), __EGL_VENDOR_LIBRARY_FILENAMES=str(vendor),
+                         MESA_SHADER_CACHE_DIR=str(bench.build / "shader-cache"))
 
 
 def picture_error(ours: Path, theirs: Path) -> tuple[float, float]:

@@ -133,7 +133,7 @@ def limb(radius: float, length: float, waist: float) -> Surface:
 
 
 def figure(rng: Rng) -> Glb:
-    """A body of 20 k triangles with a skin material, in a skirt."""
+    """A body of 20 k triangles with a skin material, in shorts."""
     glb = Glb()
     skin, cloth = glb.material(rng, True, bricks=False), glb.material(rng, False)
     glb.doc["materials"][skin]["name"] = "skin"
