@@ -21,18 +21,14 @@ void add_movable_sky(const Frame *frame, const Occlusion *occlusion, Batch *batc
     const Sky *sky = &frame->pose->sky;
     if (!sky->present || sky->mobility != MOBILITY_MOVABLE)
         return;
-    Openness open[BATCH_VECTORS];
-    if (occlusion)
-        look_up_occlusion(occlusion, batch, open);
+    SkyLight lights[BATCH_VECTORS];
+    find_sky_light(&frame->sky, occlusion, sky->occlusion_tint, batch, lights);
     for (int v = 0; v < batch->vector_count; v++) {
-        const Surface *s = &batch->surfaces[v];
-        vmask lit = has_trait(s, TRAIT_LIT);
+        vmask lit = has_trait(&batch->surfaces[v], TRAIT_LIT);
         if (!v_any(lit))
             continue;
-        SkyLight light =
-            sky_light(&frame->sky, batch, v, occlusion ? open[v] : wide_open(s), sky->occlusion_tint);
         SceneColor added =
-            pre_expose(light, frame->pre_exposure, frame->pose->exposure.double_pre_exposure_bug);
+            pre_expose(lights[v], frame->pre_exposure, frame->pose->exposure.double_pre_exposure_bug);
         TRACE(batch, v, lit, TERM_SKY_ADDED_LUMINANCE, added.diffuse_luminance);
         SceneColor *scene = &batch->scene[v];
         scene->color = v3_select(lit, v3_add(scene->color, added.color), scene->color);

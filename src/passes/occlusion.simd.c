@@ -1,5 +1,5 @@
 /* Three steps on a coarse grid: draw the camera's depth, find what is hidden at each cell and blur it along
- * its row, and blur down the columns. */
+ * its row, and blur down the columns and along the row again. */
 #include "passes/occlusion.h"
 
 #include "base/jobs.h"
@@ -20,6 +20,7 @@ typedef struct Work {
     const EyeSkyViews *views;
     float *found;  /* for each worker, the planes of Hidden for one row */
     float *across; /* for each row, the same after its blur */
+    ptrdiff_t sideways[PATTERN][2 * BLUR_REACH + 1], downwards[2 * BLUR_REACH + 1]; /* as in Taps */
     Occlusion *occlusion;
     OcclusionCell *cells;
 } Work;
@@ -73,9 +74,24 @@ static void draw_depth_tile(void *data, size_t tile, int worker)
 
 /* ---- Rows and columns ---- */
 
+/* Where the vector after the one that starts at x starts: in the next run, or further along the first. */
+static inline int next_vector(int x)
+{
+    return x % PATTERN < PATTERN - 1 ? x + 1 : x + 1 - PATTERN + ROW_STEP;
+}
+
 static float *planes_of_row(const Work *work, float *rows, ptrdiff_t row)
 {
     return rows + row * HIDDEN_PLANES * work->grid.pitch + MAX_LANES;
+}
+
+/* The vector from the grid's cell (x, y) on, of a row whose planes are `planes`. */
+static Hidden blur_along_row(const Work *work, const float *planes, int x, int y)
+{
+    const Grid *grid = &work->grid;
+    ptrdiff_t at = grid_offset(grid, x, 0);
+    return blur_hidden(
+        grid, (Taps){grid->distances + y * grid->pitch + at, planes + at, work->sideways[x % PATTERN], 1});
 }
 
 static void search_row(void *data, size_t row, int worker)
@@ -84,48 +100,39 @@ static void search_row(void *data, size_t row, int worker)
     const Grid *grid = &work->grid;
     int width = grid->rect.x1 - grid->rect.x0, y = (int)row;
     float *found = planes_of_row(work, work->found, worker), *across = planes_of_row(work, work->across, y);
-    for (int first = 0; first < width; first += ROW_STEP) {
-        for (int x = first; x < first + PATTERN; x++) {
-            Cells cells;
-            Hidden hidden = {0};
-            if (load_cells(grid, grid->rect.x0 + x, grid->rect.y0 + y, &cells))
-                hidden = work->views ? look_up_sky_views(work->views, &cells)
-                                     : search_horizons(grid, work->search, &cells);
-            store_hidden(found + grid_offset(grid, x, 0), grid->pitch, hidden);
-        }
+    for (int x = 0; x < width; x = next_vector(x)) {
+        Cells cells;
+        Hidden hidden = {0};
+        if (load_cells(grid, grid->rect.x0 + x, grid->rect.y0 + y, &cells))
+            hidden = work->views ? look_up_sky_views(work->views, &cells)
+                                 : search_horizons(grid, work->search, &cells);
+        store_hidden(found + grid_offset(grid, x, 0), grid->pitch, hidden);
     }
-    for (int column = 0; column < PATTERN; column++) {
-        ptrdiff_t offsets[2 * BLUR_REACH + 1];
-        for (int k = -BLUR_REACH; k <= BLUR_REACH; k++)
-            offsets[BLUR_REACH + k] = grid_offset(grid, column + k, 0) - grid_offset(grid, column, 0);
-        for (int x = column; x - column < width; x += ROW_STEP) {
-            ptrdiff_t at = grid_offset(grid, x, 0);
-            Taps taps = {grid->distances + y * grid->pitch + at, found + at, offsets, 1};
-            store_hidden(across + at, grid->pitch, blur_hidden(grid, taps));
-        }
-    }
+    for (int x = 0; x < width; x = next_vector(x))
+        store_hidden(across + grid_offset(grid, x, 0), grid->pitch, blur_along_row(work, found, x, y));
 }
 
+/* Where a silhouette cuts the blur of the columns short, it leaves streaks, which the last blur takes out. */
 static void finish_row(void *data, size_t row, int worker)
 {
-    (void)worker;
     const Work *work = data;
     const Grid *grid = &work->grid;
     Rect rect = work->occlusion->rect;
-    int width = rect.x1 - rect.x0, y = rect.y0 + (int)row - grid->rect.y0;
+    int width = rect.x1 - rect.x0, left = rect.x0 - grid->rect.x0, y = rect.y0 + (int)row - grid->rect.y0;
+    const float *distances = grid->distances + y * grid->pitch,
+                *across = planes_of_row(work, work->across, y);
+    float *down = planes_of_row(work, work->found, worker);
+    for (int x = 0; x < grid->rect.x1 - grid->rect.x0; x = next_vector(x)) {
+        ptrdiff_t at = grid_offset(grid, x, 0);
+        store_hidden(down + at, grid->pitch,
+                     blur_hidden(grid, (Taps){distances + at, across + at, work->downwards, HIDDEN_PLANES}));
+    }
     OcclusionCell *cells = work->cells + row * (size_t)width;
-    ptrdiff_t offsets[2 * BLUR_REACH + 1];
-    for (int k = -BLUR_REACH; k <= BLUR_REACH; k++)
-        offsets[BLUR_REACH + k] = k * grid->pitch;
-    for (int first = 0; first < width; first += ROW_STEP) {
-        for (int x = first; x < int_min(first + PATTERN, width); x++) {
-            ptrdiff_t at = grid_offset(grid, rect.x0 + x - grid->rect.x0, 0);
-            Taps taps = {grid->distances + y * grid->pitch + at, planes_of_row(work, work->across, y) + at,
-                         offsets, HIDDEN_PLANES};
-            vint hidden = pack_hidden(blur_hidden(grid, taps));
-            for (int lane = 0; lane < int_min(LANES, (width - x + PATTERN - 1) / PATTERN); lane++)
-                cells[x + lane * PATTERN] = (OcclusionCell){taps.distances[lane], hidden[lane]};
-        }
+    for (int x = 0; x < width; x = next_vector(x)) {
+        vint hidden = pack_hidden(blur_along_row(work, down, left + x, y));
+        const float *own = distances + grid_offset(grid, left + x, 0);
+        for (int lane = 0, count = int_min(LANES, (width - x + PATTERN - 1) / PATTERN); lane < count; lane++)
+            cells[x + lane * PATTERN] = (OcclusionCell){own[lane], hidden[lane]};
     }
 }
 
@@ -137,11 +144,18 @@ static bool lay_out(Arena *arena, Work *work)
     Rect wanted = work->occlusion->rect;
     grid->lens = lens_of(&work->bins.view);
     grid->rect = rect_grown(wanted, BLUR_REACH);
-    grid->rect.x0 &= -PATTERN;
+    grid->rect.x0 = (grid->rect.x0 - BLUR_REACH) & -PATTERN;
+    grid->rect.x1 += BLUR_REACH;
     size_t width = (size_t)(grid->rect.x1 - grid->rect.x0), height = (size_t)(grid->rect.y1 - grid->rect.y0);
     grid->run = (ptrdiff_t)(groups_of((size_t)PATTERN * MAX_LANES, width) + 2) * MAX_LANES;
     grid->pitch = PATTERN * grid->run + MAX_LANES; /* an odd number of cache lines */
     _Static_assert(MARGIN <= PATTERN * MAX_LANES, "a vector before and after each run holds the margin");
+
+    for (int k = -BLUR_REACH; k <= BLUR_REACH; k++) {
+        for (int x = 0; x < PATTERN; x++)
+            work->sideways[x][BLUR_REACH + k] = grid_offset(grid, x + k, 0) - grid_offset(grid, x, 0);
+        work->downwards[BLUR_REACH + k] = grid_offset(grid, 0, k);
+    }
 
     size_t pitch = (size_t)grid->pitch, count = (height + 2 * (size_t)MARGIN) * pitch;
     float *distances = ARENA_RAW(arena, float, count);

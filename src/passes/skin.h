@@ -9,14 +9,24 @@
 
 #include "passes/frame_state.h"
 
-/* A pixel's `surface` is its distance, with the low bits of its object's number in place of its own. */
-enum { OBJECT_BITS = 0xff };
-static const float NOT_SKIN = 0x1p100f;
+/* A pixel's `surface` is the low byte of its object's number, and then the leading bits of its distance. So
+ * one subtraction tells whether another pixel is of the same object and near in depth. */
+enum { NOT_SKIN = -1, DISTANCE_BITS = 24, DISTANCE_MASK = (1 << DISTANCE_BITS) - 1 };
+
+LANE_FUNCTION vint leading_bits(vfloat distance)
+{
+    return (vint)v_clamp(distance, 0x1p-100f, 0x1p100f) >> (31 - DISTANCE_BITS);
+}
+
+LANE_FUNCTION vfloat distance_of_surface(vint surface)
+{
+    return (vfloat)((surface & DISTANCE_MASK) << (31 - DISTANCE_BITS));
+}
 
 /* A row of a tile. A pixel holds the mean of its samples of one surface of skin. */
 typedef struct SkinRow {
     float diffuse[3][TILE_SIZE]; /* f C; 0 where there is no skin */
-    float surface[TILE_SIZE];
+    int32_t surface[TILE_SIZE];
     float across[3][TILE_SIZE]; /* after the blur along the row */
     int32_t instance[TILE_SIZE];
     char padding[CACHE_LINE]; /* so that a column is not all in one set of the cache */
@@ -28,10 +38,11 @@ typedef struct SkinTile {
     uint64_t patches;                   /* bit TILE_INDEX / PATCH_PIXELS: it has skin */
     bool cleared;                       /* the rows of the other patches are NOT_SKIN */
 
-    /* The points. Each lacks tint x blur(f C), where the tint is base_color x subsurface.color, packed. */
+    /* The points. Each lacks tint x blur(f C), where the tint is base_color x subsurface.color in 3 x 10
+     * bits. */
     int end;
     float *color[3], *weight;
-    int32_t *tint[2], *flags;
+    int32_t *tint, *flags;
 } SkinTile;
 
 static inline bool patch_has_skin(const SkinTile *skin, int index)

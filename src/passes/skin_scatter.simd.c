@@ -10,6 +10,7 @@ typedef struct Kernels {
     const Material *materials[KEPT_KERNELS];
     int sizes[KEPT_KERNELS];
     ScatterKernel kernels[KEPT_KERNELS];
+    int reach; /* of the widest so far */
 } Kernels;
 
 static inline const ScatterKernel *kernel_for(Kernels *kept, const Material *material, int size)
@@ -19,6 +20,8 @@ static inline const ScatterKernel *kernel_for(Kernels *kept, const Material *mat
         kept->materials[slot] = material;
         kept->sizes[slot] = size;
         make_scatter_kernel(material->subsurface.falloff, size, &kept->kernels[slot]);
+        kept->reach =
+            int_max(kept->reach, kept->kernels[slot].offsets[int_max(kept->kernels[slot].tap_count - 1, 0)]);
     }
     return &kept->kernels[slot];
 }
@@ -26,7 +29,7 @@ static inline const ScatterKernel *kernel_for(Kernels *kept, const Material *mat
 /* A row with as much of the next tiles' as a kernel can reach. */
 typedef struct Line {
     _Alignas(CACHE_LINE) float diffuse[3][3 * TILE_SIZE];
-    float surface[3 * TILE_SIZE];
+    int32_t surface[3 * TILE_SIZE];
 } Line;
 
 /* What lies along the axis of the blur: either a line, or rows[-TILE_SIZE] to rows[TILE_SIZE]. */
@@ -38,38 +41,54 @@ typedef struct Axis {
 
 typedef struct Tap {
     vfloat3 light;
-    vfloat surface;
+    vint surface;
 } Tap;
 
 LANE_FUNCTION Tap tap_at(Axis axis, int offset)
 {
     if (!axis.rows) {
         int x = TILE_SIZE + axis.x + offset;
-        return (Tap){v3_load(axis.line->diffuse, x), v_load(axis.line->surface + x)};
+        return (Tap){v3_load(axis.line->diffuse, x), vi_load(axis.line->surface + x)};
     }
-    return (Tap){v3_load(axis.rows[offset]->across, axis.x), v_load(axis.rows[offset]->surface + axis.x)};
+    return (Tap){v3_load(axis.rows[offset]->across, axis.x), vi_load(axis.rows[offset]->surface + axis.x)};
 }
 
-/* How much light two pixels trade: none between objects, or across a gap as deep as the radius. It is the
- * same both ways, so what one gains the other loses. */
-LANE_FUNCTION vfloat contact(vfloat surface, vfloat other, float per_radius)
+/* Two pixels trade light unless they are of different objects, or further apart in depth than the radius.
+ * That is so both ways, and so what one gains the other loses. */
+typedef struct Contact {
+    vuint first; /* of the surfaces in contact, */
+    vint count;  /* and how many they are, both offset by 2^31 for a comparison with a sign */
+} Contact;
+
+LANE_FUNCTION Contact contact_of(vint surface, float radius)
 {
-    vfloat gap = (other - surface) * per_radius;
-    return v_select(vi_equal(((vint)surface ^ (vint)other) & OBJECT_BITS, 0),
-                    v_max(v_fma(gap, -gap, 1.0f), 0.0f), 0.0f);
+    vfloat distance = distance_of_surface(surface);
+    vint nearest = leading_bits(distance - radius), farthest = leading_bits(distance + radius);
+    return (Contact){(vuint)(((surface & ~DISTANCE_MASK) | nearest) ^ INT32_MIN),
+                     (farthest - nearest + 1) ^ INT32_MIN};
 }
 
-LANE_FUNCTION vfloat3 apply_kernel(const ScatterKernel *kernel, Axis axis, Tap centre, float per_radius)
+/* The light at a tap, or the centre's own if they are not in contact. */
+LANE_FUNCTION vfloat3 light_at(Axis axis, int offset, vfloat3 centre, Contact contact)
 {
-    vfloat3 sum = centre.light;
-    for (int i = 0; i < kernel->tap_count; i++) {
-        Tap before = tap_at(axis, -kernel->offsets[i]), after = tap_at(axis, kernel->offsets[i]);
-        vfloat3 gain =
-            v3_scale(v3_sub(before.light, centre.light), contact(centre.surface, before.surface, per_radius));
-        gain = v3_step(gain, v3_sub(after.light, centre.light),
-                       contact(centre.surface, after.surface, per_radius));
-        sum = v3_fma(gain, v3_splat(kernel->weights[i]), sum);
-    }
+    Tap tap = tap_at(axis, offset);
+    return v3_select(vi_less((vint)((vuint)tap.surface - contact.first), contact.count), tap.light, centre);
+}
+
+LANE_FUNCTION vfloat3 both_sides(Axis axis, int offset, vfloat3 centre, Contact contact)
+{
+    return v3_add(light_at(axis, -offset, centre, contact), light_at(axis, offset, centre, contact));
+}
+
+LANE_FUNCTION vfloat3 apply_kernel(const ScatterKernel *kernel, Axis axis, vfloat3 centre, Contact contact)
+{
+    vfloat3 sum = v3_mul(centre, v3_splat(kernel->centre));
+    int i = 0;
+    for (; i < kernel->colored_count; i++)
+        sum =
+            v3_fma(both_sides(axis, kernel->offsets[i], centre, contact), v3_splat(kernel->weights[i]), sum);
+    for (; i < kernel->tap_count; i++)
+        sum.x = v_fma(both_sides(axis, kernel->offsets[i], centre, contact).x, kernel->weights[i].x, sum.x);
     return sum;
 }
 
@@ -79,16 +98,18 @@ LANE_FUNCTION vfloat3 scatter(const Frame *frame, Kernels *kernels, const SkinRo
     Tap centre = tap_at(axis, 0);
     vint instances = vi_load(row->instance + axis.x);
     vfloat3 result = {0};
-    vfloat px_per_metre =
-        (float)frame->camera.scale / (frame->lens.orthographic ? v_splat(1.0f) : centre.surface);
-    for (vmask left = v_less(centre.surface, NOT_SKIN); v_any(left);) {
+    vfloat distance = distance_of_surface(centre.surface);
+    vfloat px_per_metre = (float)frame->camera.scale / (frame->lens.orthographic ? v_splat(1.0f) : distance);
+    for (vmask left = v_not(vi_equal(centre.surface, NOT_SKIN)); v_any(left);) {
         int leader = v_first(left), instance = row->instance[axis.x + leader];
         const Material *material = frame->pose->instances[instance].material;
         vint sizes = scatter_size(px_per_metre * material->subsurface.radius);
         vmask lanes = left & vi_equal(instances, instance) & vi_equal(sizes, sizes[leader]);
         const ScatterKernel *kernel = kernel_for(kernels, material, sizes[leader]);
-        result =
-            v3_select(lanes, apply_kernel(kernel, axis, centre, 1 / material->subsurface.radius), result);
+        result = v3_select(
+            lanes,
+            apply_kernel(kernel, axis, centre.light, contact_of(centre.surface, material->subsurface.radius)),
+            result);
         left &= v_not(lanes);
     }
     return result;
@@ -102,11 +123,23 @@ static const SkinTile *skin_beside(const Frame *frame, const Tile *tile, int rig
     return inside ? frame->skin.tiles[row * bins->columns + column] : NULL;
 }
 
+/* The rows come from main memory, a piece of each plane at a time, which the processor cannot foresee. */
+LANE_FUNCTION void prefetch_row(const float *planes, const int32_t *surface, int x0, int x1)
+{
+    for (ptrdiff_t x = x0; x < x1; x += MAX_LANES) {
+        for (ptrdiff_t channel = 0; channel < 3; channel++)
+            __builtin_prefetch(planes + channel * TILE_SIZE + x);
+        __builtin_prefetch(surface + x);
+    }
+}
+
 static void copy_to_line(const SkinTile *skin, int y, int x0, int x1, Line *line, int at)
 {
+    if (skin && y + 2 < TILE_SIZE)
+        prefetch_row(skin->rows[y + 2].diffuse[0], skin->rows[y + 2].surface, x0, x1);
     for (int x = x0; skin && x < x1; x += LANES) {
         v3_store(line->diffuse, at + x, v3_load(skin->rows[y].diffuse, x));
-        v_store(line->surface + at + x, v_load(skin->rows[y].surface + x));
+        vi_store(line->surface + at + x, vi_load(skin->rows[y].surface + x));
     }
 }
 
@@ -118,7 +151,7 @@ void scatter_along_rows(const Frame *frame, const Tile *tile)
     Kernels kernels = {0};
     Line line = {0};
     for (int x = 0; x < 3 * TILE_SIZE; x += LANES)
-        v_store(line.surface + x, v_splat(NOT_SKIN));
+        vi_store(line.surface + x, vi_splat(NOT_SKIN));
     for (int y = 0; y < TILE_SIZE; y++) {
         copy_to_line(left, y, TILE_SIZE - reach, TILE_SIZE, &line, 0);
         copy_to_line(skin, y, 0, TILE_SIZE, &line, TILE_SIZE);
@@ -150,7 +183,7 @@ void scatter_down_columns(const Frame *frame, Tile *tile)
 {
     SkinRow empty = {0};
     for (int x = 0; x < TILE_SIZE; x += LANES)
-        v_store(empty.surface + x, v_splat(NOT_SKIN));
+        vi_store(empty.surface + x, vi_splat(NOT_SKIN));
     const SkinRow *rows[3 * TILE_SIZE];
     for (int down = -1; down <= 1; down++) {
         const SkinTile *other = skin_beside(frame, tile, 0, down);
@@ -159,8 +192,19 @@ void scatter_down_columns(const Frame *frame, Tile *tile)
     }
     const SkinTile *skin = frame->skin.tiles[tile->number];
     Kernels kernels = {0};
-    for (int x = 0; x < TILE_SIZE; x += PATCH_SIZE)
-        for (int y = 0; y < TILE_SIZE; y += BLOCK_SIZE)
-            if (patch_has_skin(skin, TILE_INDEX(x, y)))
-                scatter_band(frame, &kernels, rows + TILE_SIZE, x, y, &tile->points);
+    for (int y = -frame->skin.reach_px; y < frame->skin.reach_px + BLOCK_SIZE; y++)
+        prefetch_row(rows[TILE_SIZE + y]->across[0], rows[TILE_SIZE + y]->surface, 0, TILE_SIZE);
+    for (int y = 0; y < TILE_SIZE; y += BLOCK_SIZE) {
+        for (int x = 0; x < TILE_SIZE; x += PATCH_SIZE) {
+            if (!patch_has_skin(skin, TILE_INDEX(x, y)))
+                continue;
+            /* The next band's last taps are the first to touch their rows. */
+            for (int next = y + BLOCK_SIZE; next < int_min(y + 2 * BLOCK_SIZE, TILE_SIZE); next++) {
+                const SkinRow *row = rows[TILE_SIZE + next + kernels.reach];
+                prefetch_row(row->across[0], row->surface, x, x + PATCH_SIZE);
+                __builtin_prefetch(&skin->rows[next].instance[x]);
+            }
+            scatter_band(frame, &kernels, rows + TILE_SIZE, x, y, &tile->points);
+        }
+    }
 }

@@ -2,13 +2,12 @@
  * scatters. */
 #include "passes/skin.h"
 #include "passes/trace_points.h"
-#include "shading/packed_color.h"
 
 /* A batch's points, as they go into the rows. */
 typedef struct Scattering {
     _Alignas(CACHE_LINE) float diffuse[3][BATCH_POINTS];
-    float surface[BATCH_POINTS], radius[BATCH_POINTS];
-    int32_t instance[BATCH_POINTS];
+    float radius[BATCH_POINTS];
+    int32_t surface[BATCH_POINTS], instance[BATCH_POINTS];
 } Scattering;
 
 /* f. A is not pre-exposed and C is, so A gets its one factor of P here. */
@@ -18,21 +17,35 @@ LANE_FUNCTION vfloat diffuse_fraction(SceneColor scene, float pre_exposure)
     return v_select(v_greater(all, 0.0f), v_saturate(scene.diffuse_luminance * pre_exposure / all), 0.0f);
 }
 
+/* Rounds down. What that takes from the scattered light stays with the light that is not scattered. */
+LANE_FUNCTION vint pack_tint(vfloat3 tint)
+{
+    return v_to_int(v_saturate(tint.x) * 1023.0f) | v_to_int(v_saturate(tint.y) * 1023.0f) << 10 |
+           v_to_int(v_saturate(tint.z) * 1023.0f) << 20;
+}
+
+LANE_FUNCTION vfloat3 unpack_tint(vint word)
+{
+    vfloat3 steps = {v_to_float(word & 1023), v_to_float(word >> 10 & 1023), v_to_float(word >> 20)};
+    return v3_scale(steps, 1.0f / 1023);
+}
+
 /* Returns the tint. */
-LANE_FUNCTION vfloat3 split_vector(const Frame *frame, Batch *batch, int v, Scattering *out)
+LANE_FUNCTION vint split_vector(const Frame *frame, Batch *batch, int v, Scattering *out)
 {
     const Surface *s = &batch->surfaces[v];
     vmask skin = has_trait(s, TRAIT_SKIN);
-    vfloat3 strength = {0}, diffuse = {0}, tint = {0};
-    vfloat surface = v_splat(NOT_SKIN), radius = {0};
+    vfloat3 strength = {0}, diffuse = {0};
+    vint surface = vi_splat(NOT_SKIN), tint = {0};
+    vfloat radius = {0};
     for (vmask left = skin; v_any(left);) {
         int32_t index = s->instance[v_first(left)];
         const Instance *instance = &frame->pose->instances[index];
         vmask lanes = left & vi_equal(s->instance, index);
-        vint word = ((vint)v_abs(s->position.z) & ~OBJECT_BITS) | (int32_t)(instance->object & OBJECT_BITS);
+        vint word = leading_bits(-s->position.z) | (int32_t)(instance->object << DISTANCE_BITS);
         strength = v3_select(lanes, v3_splat(instance->material->subsurface.color), strength);
         radius = v_select(lanes, instance->material->subsurface.radius, radius);
-        surface = v_select(lanes, (vfloat)word, surface);
+        surface = vi_select(lanes, word, surface);
         left &= v_not(lanes);
     }
     if (v_any(skin)) {
@@ -42,13 +55,13 @@ LANE_FUNCTION vfloat3 split_vector(const Frame *frame, Batch *batch, int v, Scat
         TRACE(batch, v, skin, TERM_DIFFUSE_SHARE, fraction);
         TRACE(batch, v, skin, TERM_SKIN_DIFFUSE, diffuse);
         TRACE(batch, v, skin, TERM_SKIN_SPECULAR, v3_sub(color, diffuse));
-        tint = v3_select(skin, v3_mul(s->base_color, strength), tint);
-        color = v3_fma(v3_sub(s->base_color, tint), diffuse, v3_sub(color, diffuse));
+        tint = vi_select(skin, pack_tint(v3_mul(s->base_color, strength)), 0);
+        color = v3_fma(v3_sub(s->base_color, unpack_tint(tint)), diffuse, v3_sub(color, diffuse));
         batch->scene[v].color = v3_select(skin, color, batch->scene[v].color);
     }
     int i = v * LANES;
     v3_store(out->diffuse, i, diffuse);
-    v_store(out->surface + i, surface);
+    vi_store(out->surface + i, surface);
     v_store(out->radius + i, radius);
     vi_store(out->instance + i, s->instance);
     return tint;
@@ -80,7 +93,7 @@ static void clear_other_patches(SkinTile *skin)
         for (int i = 0; i < PATCH_PIXELS && !patch_has_skin(skin, first); i += LANES) {
             SkinRow *row = &skin->rows[TILE_Y(first) + i / PATCH_SIZE];
             v3_store(row->diffuse, TILE_X(first) + i % PATCH_SIZE, (vfloat3){0});
-            v_store(row->surface + TILE_X(first) + i % PATCH_SIZE, v_splat(NOT_SKIN));
+            vi_store(row->surface + TILE_X(first) + i % PATCH_SIZE, vi_splat(NOT_SKIN));
         }
     }
     skin->cleared = true;
@@ -91,11 +104,10 @@ static inline int count_samples(int32_t samples)
     return (samples & 1) + (samples >> 1 & 1) + (samples >> 2 & 1) + (samples >> 3 & 1);
 }
 
-static inline int32_t object_of(float surface)
+static inline bool same_surface(int32_t a, int32_t b, float radius)
 {
-    int32_t word;
-    memcpy(&word, &surface, sizeof word);
-    return word & OBJECT_BITS;
+    float gap = distance_of_surface(vi_splat(a))[0] - distance_of_surface(vi_splat(b))[0];
+    return (a & ~DISTANCE_MASK) == (b & ~DISTANCE_MASK) && fabsf(gap) <= radius;
 }
 
 /* Returns false if the pixel already holds other skin. */
@@ -108,8 +120,7 @@ static bool join_pixel(SkinTile *skin, const Points *points, int point, const Sc
         row->surface[x] = from->surface[i];
         row->instance[x] = from->instance[i];
         skin->patches |= (uint64_t)1 << (pixel / PATCH_PIXELS);
-    } else if (object_of(row->surface[x]) == object_of(from->surface[i]) &&
-               fabsf(row->surface[x] - from->surface[i]) < from->radius[i]) {
+    } else if (same_surface(row->surface[x], from->surface[i], from->radius[i])) {
         before =
             skin->sample_counts[pixel] ? skin->sample_counts[pixel] : count_samples(points->samples[pixel]);
     } else {
@@ -123,16 +134,16 @@ static bool join_pixel(SkinTile *skin, const Points *points, int point, const Sc
 }
 
 /* A point that cannot join its pixel keeps its light unscattered. Returns what is left of the tint. */
-static vfloat3 add_extra_points(SkinTile *skin, const Points *points, int first, const Scattering *from,
-                                Batch *batch, int v, vfloat3 tint)
+static vint add_extra_points(SkinTile *skin, const Points *points, int first, const Scattering *from,
+                             Batch *batch, int v, vint tint)
 {
     int i = v * LANES, alone = 0;
     FOR_EACH_BIT (lane, v_bits(has_trait(&batch->surfaces[v], TRAIT_SKIN)))
         alone |= !join_pixel(skin, points, first + i + (int)lane, from, i + (int)lane) << lane;
     vmask lanes = vi_greater(vi_splat(alone) >> vi_lane_numbers() & 1, 0);
     vfloat3 *color = &batch->scene[v].color;
-    *color = v3_select(lanes, v3_fma(tint, v3_load(from->diffuse, i), *color), *color);
-    return v3_select(lanes, (vfloat3){0}, tint);
+    *color = v3_select(lanes, v3_fma(unpack_tint(tint), v3_load(from->diffuse, i), *color), *color);
+    return vi_select(lanes, 0, tint);
 }
 
 static SkinTile *new_skin_tile(Arena *arena, int end)
@@ -140,7 +151,7 @@ static SkinTile *new_skin_tile(Arena *arena, int end)
     size_t room = groups_of(MAX_LANES, (size_t)end) * MAX_LANES + MAX_LANES;
     SkinTile *skin = ARENA_RAW(arena, SkinTile, 1);
     float *floats = ARENA_RAW(arena, float, 4 * room);
-    int32_t *words = ARENA_RAW(arena, int32_t, 3 * room);
+    int32_t *words = ARENA_RAW(arena, int32_t, 2 * room);
     if (!skin || !floats || !words)
         return NULL;
     skin->patches = 0;
@@ -150,8 +161,7 @@ static SkinTile *new_skin_tile(Arena *arena, int end)
         skin->color[channel] = floats + channel * room;
     skin->weight = floats + 3 * room;
     skin->flags = words;
-    for (size_t i = 0; i < 2; i++)
-        skin->tint[i] = memset(words + (i + 1) * room, 0, room * sizeof *words);
+    skin->tint = memset(words + room, 0, room * sizeof *words);
     if (end > TILE_PIXELS)
         memset(skin->sample_counts, 0, sizeof skin->sample_counts);
     return skin;
@@ -172,12 +182,9 @@ void split_skin(const Frame *frame, const Tile *tile, Batch *batch, int first)
         clear_other_patches(skin);
     Scattering scattering;
     for (int v = 0, i = first; v < batch->vector_count; v++, i += LANES) {
-        vfloat3 tint = split_vector(frame, batch, v, &scattering);
-        vint words[2];
-        pack_color(extra ? add_extra_points(skin, &tile->points, first, &scattering, batch, v, tint) : tint,
-                   words);
-        vi_store(skin->tint[0] + i, words[0]);
-        vi_store(skin->tint[1] + i, words[1]);
+        vint tint = split_vector(frame, batch, v, &scattering);
+        vi_store(skin->tint + i,
+                 extra ? add_extra_points(skin, &tile->points, first, &scattering, batch, v, tint) : tint);
     }
     if (!extra)
         add_patch(skin, &scattering, first);
@@ -218,15 +225,14 @@ void take_skin_up(const Frame *frame, Tile *tile)
         PointRun r = tile_run(tile, run);
         for (int i = r.first; i < r.first + r.count; i += LANES) {
             vint flags = vi_load(skin->flags + i), pixel = flags & (TILE_PIXELS - 1);
-            vint tint[2] = {vi_load(skin->tint[0] + i), vi_load(skin->tint[1] + i)};
+            vint tint = vi_load(skin->tint + i);
             vfloat3 color = v3_load(skin->color, i), blurred = v3_load(points->color, i);
             if (i >= TILE_PIXELS)
                 blurred = (vfloat3){(vfloat)vi_gather(points->color[0], pixel * 4),
                                     (vfloat)vi_gather(points->color[1], pixel * 4),
                                     (vfloat)vi_gather(points->color[2], pixel * 4)};
             v3_store(points->color, i,
-                     v3_select(vi_greater(tint[0] | tint[1], 0), v3_fma(unpack_color(tint), blurred, color),
-                               color));
+                     v3_select(vi_greater(tint, 0), v3_fma(unpack_tint(tint), blurred, color), color));
             v_store(points->weight + i, v_load(skin->weight + i));
             vi_store(points->pixel + i, pixel);
             vi_store(points->samples + i, flags >> FLAG_SAMPLES & 15);

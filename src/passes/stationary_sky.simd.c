@@ -8,16 +8,11 @@ void add_stationary_sky(const Frame *frame, const Occlusion *occlusion, Batch *b
     const Sky *sky = &frame->pose->sky;
     if (!sky->present || sky->mobility == MOBILITY_MOVABLE)
         return;
-    Openness open[BATCH_VECTORS];
-    if (occlusion)
-        look_up_occlusion(occlusion, batch, open);
+    SkyLight lights[BATCH_VECTORS];
+    find_sky_light(&frame->sky, occlusion, (Float3){0, 0, 0}, batch, lights);
     for (int v = 0; v < batch->vector_count; v++) {
-        const Surface *s = &batch->surfaces[v];
-        vmask lit = has_trait(s, TRAIT_LIT);
-        if (!v_any(lit))
-            continue;
-        SkyLight light =
-            sky_light(&frame->sky, batch, v, occlusion ? open[v] : wide_open(s), (Float3){0, 0, 0});
-        accumulate(&batch->scene[v], lit, light.diffuse, light.specular, frame->pre_exposure);
+        vmask lit = has_trait(&batch->surfaces[v], TRAIT_LIT);
+        if (v_any(lit))
+            accumulate(&batch->scene[v], lit, lights[v].diffuse, lights[v].specular, frame->pre_exposure);
     }
 }

@@ -50,6 +50,7 @@ bool choose_exposure(Renderer *renderer, Frame *frame, DrawFrame *draw)
     double height = sqrt((double)METERED_PIXELS * pose.output.height / pose.output.width);
     Frame small = *frame;
     small.pose = &pose;
+    small.trace = NULL;
     small.sample_count = 1;
     small.exposure = small.pre_exposure = 1;
     small.camera = view_of_camera(&pose, (int)real_clamp(height, 1, pose.output.height));

@@ -5,11 +5,12 @@
 #include "scene/material.h"
 #include "simd/lanes.h"
 
-enum { LARGEST_SCATTER_PX = TILE_SIZE, MAX_SCATTER_TAPS = 12 };
+enum { LARGEST_SCATTER_PX = TILE_SIZE, MAX_SCATTER_TAPS = 10 };
 
-/* Each tap counts on both sides. The centre takes whatever they leave of 1. */
+/* Each tap counts on both sides. With the centre they add up to 1. */
 typedef struct ScatterKernel {
-    int tap_count;
+    Float3 centre;
+    int tap_count, colored_count; /* the taps after the coloured ones carry only red */
     int offsets[MAX_SCATTER_TAPS];
     Float3 weights[MAX_SCATTER_TAPS];
 } ScatterKernel;

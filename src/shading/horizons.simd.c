@@ -9,6 +9,10 @@ static const float FADE_START = 0.85f, FADE_END = 1.25f;
 /* The squared sine of the lowest horizon that counts: facets and rounding stay below it. */
 static const float LOWEST_HORIZON = 0.01f;
 
+/* The depth buffer does not say how thick things are. Where the surface falls again behind an occluder, that
+ * was probably thin, and the horizon sinks this much of the way at each step. */
+static const float THINNESS = 0.15f;
+
 void plan_horizon_search(const Grid *grid, double radius, HorizonSearch *search)
 {
     search->radius = (float)radius;
@@ -67,7 +71,9 @@ LANE_FUNCTION vfloat find_horizon(const Grid *grid, const HorizonStep *steps, fl
         vfloat elevation =
             v_select(v_less(v3_dot(to, along), 0.0f) & v_greater(sine2, 0.25f), 2.0f - sine2, sine2);
         vfloat fade = v_min(v_fma(length2, fade_slope, fade_end2 * per_fade), 1.0f);
-        highest = v_select(within & v_greater(height, 0.0f), v_max(elevation * fade, highest), highest);
+        elevation = v_select(v_greater(height, 0.0f), elevation, 0.0f);
+        vfloat lowered = v_fma(v_min(elevation - highest, 0.0f), fade * THINNESS, highest);
+        highest = v_select(within & v_greater(fade, 0.0f), v_max(elevation * fade, lowered), highest);
     }
     return v_max(v_fma(highest, 1 + LOWEST_HORIZON, -LOWEST_HORIZON), 0.0f);
 }

@@ -68,8 +68,10 @@ Hidden blur_hidden(const Grid *grid, Taps taps)
     UNROLLED
     for (int k = 0; k <= 2 * BLUR_REACH; k++)
         along[k] = v_load(taps.distances + taps.offsets[k]);
+    if (!v_any(v_less(along[BLUR_REACH], NOTHING_THERE)))
+        return (Hidden){0};
     vfloat size = cell_size(grid, along[BLUR_REACH]), slope = slope_at(along + BLUR_REACH - 2, size).change;
-    vfloat per_tolerance = 1.0f / v_fma(v_abs(slope), 0.5f, size), total = v_splat(1.0f);
+    vfloat per_tolerance = 1.0f / v_fma(v_abs(slope), 0.25f, size), total = v_splat(1.0f);
     Hidden sum = load_hidden(taps.planes, grid->pitch);
     UNROLLED
     for (int on = 1; on < PATTERN; on++) {
@@ -91,5 +93,6 @@ Hidden blur_hidden(const Grid *grid, Taps taps)
                 weights[i] * scale);
         total += best;
     }
-    return add_hidden((Hidden){0}, sum, 1.0f / total);
+    return add_hidden((Hidden){0}, sum,
+                      v_select(v_less(along[BLUR_REACH], NOTHING_THERE), 1.0f / total, 0.0f));
 }

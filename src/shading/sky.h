@@ -21,8 +21,10 @@ EyeSky eye_sky_of(const Sky *sky, const SkyMap *map, const View *camera);
 /* On a surface that faces up and sees the whole sky. */
 Float3 illuminance_from_above(const EyeSky *sky);
 
+/* For up to BATCH_VECTORS vectors. */
 #define map_radiance VARIANT(map_radiance)
-void map_radiance(const EyeSky *sky, const vfloat3 *direction, vfloat roughness, vfloat3 *radiance);
+void map_radiance(const EyeSky *sky, int count, const vfloat3 *directions, const vfloat *roughness,
+                  vfloat3 *radiance);
 
 #define map_irradiance VARIANT(map_irradiance)
 void map_irradiance(const EyeSky *sky, const vfloat3 *normal, vfloat3 *irradiance);
@@ -39,7 +41,8 @@ LANE_FUNCTION vfloat3 sky_radiance(const EyeSky *sky, vfloat3 direction, vfloat 
 {
     if (sky->map) {
         vfloat3 towards = direction, radiance;
-        map_radiance(sky, &towards, roughness, &radiance);
+        vfloat blur = roughness;
+        map_radiance(sky, 1, &towards, &blur, &radiance);
         return radiance;
     }
     /* A fit, within 0.01, to the lobe's mean cosine: from 1 for a mirror to 2/3. */
@@ -58,10 +61,15 @@ LANE_FUNCTION vfloat3 sky_irradiance(const EyeSky *sky, vfloat3 normal)
     return gradient_radiance(sky, normal, v_splat(2.0f / 3));
 }
 
-/* What a surface mirrors. A rough lobe leans from the mirror's direction towards the normal (Lagarde and de
- * Rousiers 2014). */
-LANE_FUNCTION vfloat3 sky_reflection(const EyeSky *sky, vfloat3 normal, vfloat3 view, vfloat roughness)
+/* A rough lobe leans from the mirror's direction towards the normal (Lagarde and de Rousiers 2014). */
+LANE_FUNCTION vfloat3 lobe_direction(vfloat3 normal, vfloat3 view, vfloat roughness)
 {
     vfloat n_v = v3_dot(normal, view), lean = roughness * roughness * roughness, keep = 1.0f - lean;
-    return sky_radiance(sky, v3_step(v3_scale(view, -keep), normal, v_fma(n_v + n_v, keep, lean)), roughness);
+    return v3_step(v3_scale(view, -keep), normal, v_fma(n_v + n_v, keep, lean));
+}
+
+/* What a surface mirrors. */
+LANE_FUNCTION vfloat3 sky_reflection(const EyeSky *sky, vfloat3 normal, vfloat3 view, vfloat roughness)
+{
+    return sky_radiance(sky, lobe_direction(normal, view, roughness), roughness);
 }

@@ -1,0 +1,62 @@
+#include "shading/sky_light.h"
+
+/* What the surfaces of some vectors mirror. */
+static void reflect_image(const EyeSky *sky, const Batch *batch, const int *vectors, int count,
+                          vfloat3 *radiance)
+{
+    vfloat3 directions[BATCH_VECTORS];
+    vfloat roughness[BATCH_VECTORS];
+    for (int i = 0; i < count; i++) {
+        const Surface *s = &batch->surfaces[vectors[i]];
+        directions[i] = lobe_direction(s->normal, s->view, s->roughness);
+        roughness[i] = s->roughness;
+    }
+    if (count > 0)
+        map_radiance(sky, count, directions, roughness, radiance);
+}
+
+/* The diffuse layer gets what the specular one does not reflect. */
+LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Batch *batch, int v, Openness open, Float3 fill,
+                                 vfloat3 radiance)
+{
+    const Surface *s = &batch->surfaces[v];
+    vmask lit = has_trait(s, TRAIT_LIT);
+    vfloat3 albedo = specular_albedo(s->f0, s->f90, v3_dot(s->normal, s->view), s->roughness);
+    vfloat3 irradiance = v3_scale(sky_irradiance(sky, open.normal), open.diffuse * s->occlusion);
+    irradiance = v3_step(irradiance, v3_splat(fill), 1.0f - open.visibility);
+    vfloat3 color = v3_mul(s->diffuse_color, v3_sub(v3_grey(v_splat(1.0f)), albedo));
+    vfloat3 mirrored = v3_mul(albedo, radiance);
+    if (batch->has_lobes)
+        mirrored = v3_add(mirrored, lobes_under_sky(sky, batch, v));
+    SkyLight light = {v3_mul(color, irradiance), v3_scale(mirrored, open.visibility * s->occlusion)};
+    TRACE(batch, v, lit, TERM_SKY_VISIBILITY, open.visibility);
+    TRACE(batch, v, lit, TERM_SKY_NORMAL, open.normal);
+    TRACE(batch, v, lit, TERM_SKY_IRRADIANCE, irradiance);
+    TRACE(batch, v, lit, TERM_SKY_DIFFUSE, light.diffuse);
+    TRACE(batch, v, lit, TERM_SKY_SPECULAR, light.specular);
+    TRACE(batch, v, lit, TERM_SKY_LUMINANCE, luminance(light.diffuse));
+    return light;
+}
+
+void find_sky_light(const EyeSky *sky, const Occlusion *occlusion, Float3 fill, const Batch *batch,
+                    SkyLight *lights)
+{
+    int vectors[BATCH_VECTORS], count = 0;
+    for (int v = 0; v < batch->vector_count; v++)
+        if (v_any(has_trait(&batch->surfaces[v], TRAIT_LIT)))
+            vectors[count++] = v;
+    Openness open[BATCH_VECTORS];
+    if (occlusion)
+        look_up_occlusion(occlusion, batch, open);
+    vfloat3 radiance[BATCH_VECTORS];
+    bool has_image = sky->map != NULL;
+    if (has_image)
+        reflect_image(sky, batch, vectors, count, radiance);
+    for (int i = 0; i < count; i++) {
+        int v = vectors[i];
+        const Surface *s = &batch->surfaces[v];
+        lights[v] =
+            sky_light(sky, batch, v, occlusion ? open[v] : wide_open(s), fill,
+                      has_image ? radiance[i] : sky_reflection(sky, s->normal, s->view, s->roughness));
+    }
+}
