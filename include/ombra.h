@@ -454,6 +454,30 @@ int ombra_comparison_describe(const ombra_comparison *comparison, char *out, siz
 
 /* ---- Inspecting ---- */
 
+typedef enum ombra_term_type {
+    OMBRA_TERM_NUMBER,
+    OMBRA_TERM_NUMBERS,
+    OMBRA_TERM_TEXT,
+    OMBRA_TERM_GROUP, /* of named terms */
+    OMBRA_TERM_LIST   /* of groups without names */
+} ombra_term_type;
+
+/* A node in the tree of an explanation. */
+typedef struct ombra_term {
+    ombra_term_type type;
+    int count; /* of `numbers` */
+    const char *name;
+    const char *meaning; /* of a value, in a few words or none; NULL if a reader can do without the value */
+    const char *text;    /* the value, or a group's heading; may be NULL */
+    double numbers[4];
+    bool brief;                            /* a group that had no effect, of which the heading says enough */
+    const struct ombra_term *first, *next; /* its first member, and the next of its parent's */
+} ombra_term;
+
+/* How a pixel of the whole image gets its colour, as traced from the kernels. It lasts until the scene is
+ * next rendered, changed or destroyed. */
+const ombra_term *ombra_explain(ombra_scene *scene, double time, int x, int y, ombra_error *error);
+
 enum { OMBRA_MAX_STEPS = 1024 };
 
 typedef struct ombra_sweep_desc {

@@ -43,6 +43,9 @@ const Option OPTIONS[] = {
     {GROUP_CHECK | GROUP_COMPARE, "junit", "FILE", VALUE_TEXT, AT(check.junit),
      .help = "Write a folder's results as JUnit XML."},
 
+    {GROUP_EXPLAIN, "pixel", "X,Y", VALUE_INTEGERS, AT(pixel), .high = OMBRA_MAX_SIDE - 1,
+     .help = "The pixel to explain; 0,0 is at the top left."},
+
     {GROUP_SWEEP, "vary", "PATH=A..B", VALUE_TEXT, AT(vary),
      .help = "The setting to vary, as for --set, or time. A and B are numbers, or vectors such as [0,1,5]."},
     {GROUP_SWEEP, "steps", "N", VALUE_INTEGERS, AT(steps), .low = 2, .high = OMBRA_MAX_STEPS,
@@ -78,8 +81,8 @@ const Option OPTIONS[] = {
     {GROUP_SCENE, "timeout", "SECONDS", VALUE_NUMBER, AT(takes.timeout), .low = 1e-9, .high = 1e9,
      .help = "Give up on an input after this long."},
 
-    {GROUP_FRAME, "time", "SECONDS", VALUE_OPTIONAL, AT(time), .low = -1e9, .high = 1e9,
-     .help = "The moment to render. Default: the shot's, or 0."},
+    {GROUP_FRAME | GROUP_EXPLAIN | GROUP_PASSES, "time", "SECONDS", VALUE_OPTIONAL, AT(time), .low = -1e9,
+     .high = 1e9, .help = "The moment to render. Default: the shot's, or 0."},
     {GROUP_FRAME, "region", "X,Y,W,H", VALUE_INTEGERS, AT(region), .high = OMBRA_MAX_SIDE,
      .help = "Render only this part: the same bytes as in the whole image."},
     {GROUP_FRAME, "view", "color|depth|normal|albedo|id", VALUE_CHOICE, AT(view),
