@@ -103,26 +103,44 @@ static bool close_volume(Extrusion *e, Arena *scratch)
     return true;
 }
 
-/* The far cap lies beyond the scene: flat under a directional light, and the caster enlarged under a local
- * one. */
+/* The least of direction.p over a box. */
+static double least_along(Vec3 direction, Box box)
+{
+    return vec3_dot(direction, box_centre(box)) - vec3_dot(vec3_abs(direction), box_half_size(box));
+}
+
+/* How many times away_from_light() takes all of the caster out of the scene: past one side of its box, or out
+ * of the sphere around a local light that holds it. The shorter the walls, the fewer pixels they cover. */
+static double extrusion_length(const Extrusion *e)
+{
+    static const Vec3 sides[6] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
+    Box scene = e->stage->pose->bounds, caster = e->instance->bounds;
+    Box away = {away_from_light(e->light, caster.low), away_from_light(e->light, caster.high)};
+    double size = vec3_length(box_half_size(scene)), length = INFINITY;
+    if (e->light->type != LIGHT_DIRECTIONAL) {
+        double reach = vec3_length(vec3_sub(box_centre(scene), e->light->position)) + size;
+        length = real_min(reach / e->clearance, 1e5);
+    }
+    for (int i = 0; i < 6; i++) {
+        double speed = least_along(sides[i], away);
+        double gap = -least_along(vec3_scale(sides[i], -1), scene) - least_along(sides[i], caster);
+        if (speed > 0)
+            length = real_min(length, (gap + 2e-3 * size) / speed);
+    }
+    return length;
+}
+
 static void place_vertices(const Extrusion *e, Vec3 origin, Float3 *positions)
 {
-    const Light *light = e->light;
     const View *camera = e->stage->camera;
-    Box scene = e->stage->pose->bounds;
-    Vec3 centre = box_centre(scene);
-    double size = 1.01 * vec3_length(box_half_size(scene));
-    double reach = vec3_length(vec3_sub(centre, light->position)) + size;
-    double enlargement = real_clamp(reach / e->clearance, 2, 1e5);
+    double length = extrusion_length(e);
     for (size_t i = 0; i < e->instance->mesh->vertex_count; i++) {
-        Vec3 p = e->world[i], away = away_from_light(light, p);
-        double pixel =
-            (camera->orthographic ? 1 : vec3_length(vec3_sub(p, camera->to_world.origin))) / camera->scale;
-        double far =
-            light->type == LIGHT_DIRECTIONAL ? vec3_dot(vec3_sub(centre, p), away) + size : enlargement - 1;
+        Vec3 p = e->world[i], away = away_from_light(e->light, p);
+        double distance = camera->orthographic ? 1 : vec3_length(vec3_sub(p, camera->to_world.origin));
         p = vec3_sub(p, origin);
-        positions[2 * i] = to_float3(vec3_step(p, vec3_normalize(away), CAP_OFFSET_PX * pixel));
-        positions[2 * i + 1] = to_float3(vec3_step(p, away, far));
+        positions[2 * i] =
+            to_float3(vec3_step(p, vec3_normalize(away), CAP_OFFSET_PX * distance / camera->scale));
+        positions[2 * i + 1] = to_float3(vec3_step(p, away, length));
     }
 }
 
