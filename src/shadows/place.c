@@ -15,7 +15,7 @@ static bool wants_volumes(const Shadow *shadow)
     return shadow->light->source->shadow_technique == TECHNIQUE_VOLUME && shadow->kind != KIND_TRANSLUCENT;
 }
 
-/* `ends` are those of cascades, if there are any. */
+/* `ends` are those of cascades. */
 static bool place_maps(const ShadowStage *stage, const MapSet *set, const double *ends, Shadow *shadow)
 {
     shadow->maps = ARENA_RAW(stage->arena, PlacedMap, (size_t)set->count);
@@ -31,22 +31,36 @@ static bool place_maps(const ShadowStage *stage, const MapSet *set, const double
     for (int i = 0; i < set->count; i++) {
         const View *view = &set->maps[i]->bins.view;
         Affine to_map = view_to_eye(view, stage->camera->to_world.origin);
-        shadow->maps[i] =
-            (PlacedMap){set->maps[i], to_matrix(affine_compose(&to_map, &turn)), ends ? (float)ends[i] : 0,
-                        (float)(shadow->group ? group_start(shadow->group, view) : view->near)};
+        shadow->maps[i] = (PlacedMap){set->maps[i], to_matrix(affine_compose(&to_map, &turn)), (float)ends[i],
+                                      (float)(shadow->group ? group_start(shadow->group, view) : view->near)};
     }
     return true;
 }
 
+/* Each level of a sun's static maps ends where the next one's texels are as small as pixels. To an
+ * orthographic camera that is either at once or never. */
+static bool place_static_maps(const ShadowStage *stage, const MapSet *set, Shadow *shadow)
+{
+    double ends[MAX_MAPS] = {0};
+    for (int i = 0; i + 1 < set->count; i++) {
+        ends[i] = stage->camera->scale / set->maps[i + 1]->bins.view.scale;
+        if (stage->camera->orthographic)
+            ends[i] = ends[i] > 1 ? 1e30 : 1e-30;
+    }
+    shadow->on_screen = shadow->light->on_screen;
+    return place_maps(stage, set, ends, shadow);
+}
+
 static bool place_static_shadows(const ShadowStage *stage, StaticMaps *kept, ShadowPlan *plan)
 {
+    if (kept->page_count > MOST_KEPT_PAGES)
+        static_maps_forget(kept);
     for (Shadow *shadow = plan->shadows; shadow < plan->shadows + plan->shadow_count; shadow++) {
         if (!has_static_maps(shadow))
             continue;
         const MapSet *set = static_maps_of(kept, stage->pose, shadow);
-        if (!set || !place_maps(stage, set, NULL, shadow))
+        if (!set || !place_static_maps(stage, set, shadow))
             return false;
-        shadow->on_screen = shadow->light->on_screen;
     }
     return true;
 }

@@ -53,7 +53,7 @@ const MapSet *static_maps_of(StaticMaps *kept, const Pose *pose, const Shadow *s
     const MapSet *set = &(*link)->set;
     for (int i = 0; i < set->count; i++) {
         set->maps[i]->bins.instances = pose->instances; /* for the pages that are still to be drawn */
-        set->maps[i]->pages_drawn = 0;
+        kept->page_count += atomic_exchange(&set->maps[i]->pages_drawn, 0);
     }
     return set;
 }
@@ -62,4 +62,5 @@ void static_maps_forget(StaticMaps *kept)
 {
     arena_free(&kept->arena);
     kept->of_light = NULL;
+    kept->page_count = 0;
 }

@@ -10,10 +10,14 @@ typedef struct MapSet {
     ShadowMap *maps[MAX_MAPS];
 } MapSet;
 
+/* Half a gigabyte. A camera that roams past this many starts afresh. */
+enum { MOST_KEPT_PAGES = 8192 };
+
 /* Starts as (StaticMaps){.arena = {context}}. */
 typedef struct StaticMaps {
     Arena arena;
     struct KeptMaps **of_light;
+    int page_count;
 } StaticMaps;
 
 /* Maps in `arena`, ready for bins_fill(). */

@@ -10,9 +10,13 @@
 
 enum { ALL_SAMPLES = (1 << MAX_SAMPLES) - 1 };
 
+/* Depths this many pixels apart are level. It covers the rounding where the light grazes a surface. */
+static const double LEVEL_PX = 0.1;
+
 typedef struct Counting {
     const int32_t *depth;
-    uint16_t *counts; /* they wrap around */
+    uint16_t *counts;     /* they wrap around */
+    float factor, offset; /* bring a depth a little nearer */
 } Counting;
 
 static float as_float(int32_t bits)
@@ -22,14 +26,16 @@ static float as_float(int32_t bits)
     return x;
 }
 
-/* As floats: beyond the scene, an orthographic depth is negative. */
+/* A face that is level with the surface is its own cap, and counts as behind it. Depths are compared as
+ * floats: beyond the scene, an orthographic one is negative. */
 static void count_hidden_faces(const RasterTarget *target, const Instance *volume, Fragments *fragments)
 {
     (void)volume;
     const Counting *counting = target->user;
     for (int i = 0; i < fragments->count; i++) {
         int32_t at = fragments->index[i];
-        int hidden = as_float(fragments->depth[i]) < as_float(counting->depth[at]);
+        int hidden = as_float(fragments->depth[i]) <
+                     as_float(counting->depth[at]) * counting->factor + counting->offset;
         counting->counts[at] =
             (uint16_t)(counting->counts[at] + hidden * (2 * ID_IS_BACK(fragments->id[i]) - 1));
     }
@@ -41,6 +47,18 @@ static void add_sample(uint8_t *restrict stencil, const uint16_t *restrict count
         stencil[i] |= counts[i] ? bits : 0;
 }
 
+static bool count_faces(const Bins *volumes, int tile, int sample_count, const int32_t *depth,
+                        uint16_t *counts, Buffer *scratch)
+{
+    float slack = (float)(LEVEL_PX / volumes->view.scale);
+    bool orthographic = volumes->view.orthographic;
+    Counting counting = {depth, memset(counts, 0, (size_t)sample_count * TILE_PIXELS * sizeof *counts),
+                         orthographic ? 1 : 1 + slack, orthographic ? slack : 0};
+    return rasterize_tile(
+        &(RasterTarget){volumes, tile, sample_count, .collect = count_hidden_faces, .user = &counting},
+        scratch);
+}
+
 bool fill_stencils(const ShadowSite *site, const int32_t *depth, int sample_count, Buffer *scratch)
 {
     const ShadowPlan *plan = site->plan;
@@ -49,20 +67,18 @@ bool fill_stencils(const ShadowSite *site, const int32_t *depth, int sample_coun
     uint8_t *stencils = buffer_reserve(site->stencils, count * TILE_PIXELS + counts_size);
     if (!stencils)
         return false;
-    Counting counting = {depth, (void *)(stencils + count * TILE_PIXELS)};
+    uint16_t *counts = (void *)(stencils + count * TILE_PIXELS);
     for (size_t i = 0; i < count; i++) {
-        RasterTarget target = {plan->shadows[plan->tile_entries[first + i]].volumes, site->tile, sample_count,
-                               .collect = count_hidden_faces, .user = &counting};
-        if (!target.bins)
+        const Bins *volumes = plan->shadows[plan->tile_entries[first + i]].volumes;
+        if (!volumes)
             continue;
         uint8_t *stencil = memset(stencils + i * TILE_PIXELS, 0, TILE_PIXELS);
-        if (bins_cluster_count(target.bins, site->tile) == 0)
+        if (bins_cluster_count(volumes, site->tile) == 0)
             continue;
-        memset(counting.counts, 0, counts_size);
-        if (!rasterize_tile(&target, scratch))
+        if (!count_faces(volumes, site->tile, sample_count, depth, counts, scratch))
             return false;
         for (ptrdiff_t sample = 0; sample < sample_count; sample++)
-            add_sample(stencil, counting.counts + sample * TILE_PIXELS,
+            add_sample(stencil, counts + sample * TILE_PIXELS,
                        (uint8_t)(sample_count == 1 ? ALL_SAMPLES : 1 << sample));
     }
     return true;

@@ -3,7 +3,7 @@
 #include "shadows/filters.h"
 #include "shadows/fit.h"
 
-enum { FILTER_MARGIN = 4 };
+enum { FILTER_MARGIN = 4, USUAL_LEVELS = 4 };
 
 /* Room for the filter around a map of this resolution. */
 static int margin_of(const Pose *pose, int resolution)
@@ -11,9 +11,9 @@ static int margin_of(const Pose *pose, int resolution)
     return FILTER_MARGIN + (pose->shadows.filter == FILTER_PCSS ? widest_penumbra(resolution) : 0);
 }
 
-static MapViews one_view(MapLayout layout, View view)
+static MapViews one_view(View view)
 {
-    return (MapViews){.layout = layout, .count = 1, .views = {view}};
+    return (MapViews){.layout = LAYOUT_SINGLE, .count = 1, .views = {view}};
 }
 
 static Box bounds_of(const Pose *pose, Casters casters)
@@ -22,6 +22,19 @@ static Box bounds_of(const Pose *pose, Casters casters)
     for (uint32_t i = 0; i < casters.count; i++)
         box = box_union(box, pose->instances[casters.indices[i]].bounds);
     return box;
+}
+
+/* Cascades that do not follow the camera: each holds the whole box, at twice the resolution of the next. Only
+ * the pages near the camera are ever drawn in the fine ones. */
+static MapViews fit_levels(const Affine *axes, Box box, int wanted, MapSize size)
+{
+    MapViews levels = {.layout = LAYOUT_CASCADES, .count = 1};
+    while (levels.count < (wanted ? wanted : USUAL_LEVELS) &&
+           size.resolution << levels.count <= OMBRA_MAX_SIDE)
+        levels.count++;
+    for (int i = levels.count - 1; i >= 0; i--, size.resolution *= 2)
+        levels.views[i] = fit_box(axes, box, size);
+    return levels;
 }
 
 MapViews whole_scene_views(const Pose *pose, const Shadow *shadow)
@@ -37,7 +50,7 @@ MapViews whole_scene_views(const Pose *pose, const Shadow *shadow)
         casters = (Casters){NULL, pose->instance_count};
     Box box = box_along_axes(&axes, pose->instances, casters.indices, casters.count);
     return moves && light->cascades != 1 ? fit_cascades(pose, &axes, box, light->cascades, size)
-                                         : one_view(LAYOUT_CASCADES, fit_box(&axes, box, size));
+                                         : fit_levels(&axes, box, light->cascades, size);
 }
 
 MapViews group_views(const Pose *pose, const Shadow *shadow)
@@ -54,7 +67,7 @@ MapViews group_views(const Pose *pose, const Shadow *shadow)
         Vec3 centre = affine_transposed_vector(&axes, sphere.centre);
         Vec3 reach = {sphere.radius, sphere.radius, sphere.radius};
         box = (Box){vec3_max(box.low, vec3_sub(centre, reach)), vec3_min(box.high, vec3_add(centre, reach))};
-        return one_view(LAYOUT_SINGLE, fit_box(&axes, box, size));
+        return one_view(fit_box(&axes, box, size));
     }
     Vec3 away = vec3_sub(sphere.centre, light->position);
     double near = real_max(1e-4 * sphere.radius, 1e-20), radius2 = sphere.radius * sphere.radius;
@@ -62,7 +75,7 @@ MapViews group_views(const Pose *pose, const Shadow *shadow)
     if (!(tangent2 >= 0 &&
           tangent2 <= 3)) /* the light is inside the sphere, or that is over 120 degrees across */
         return fit_cube(light->position, near, size);
-    return one_view(LAYOUT_SINGLE, fit_cone(light->position, away, sqrt(tangent2), near, size));
+    return one_view(fit_cone(light->position, away, sqrt(tangent2), near, size));
 }
 
 double group_start(const Group *group, const View *view)

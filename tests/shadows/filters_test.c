@@ -121,6 +121,16 @@ TEST(volumes_agree_with_maps_wherever_the_camera_is)
         "--set lights.l.type=point --set lights.l.intensity=60 --set camera.ortho_height=12");
 }
 
+TEST(a_wide_floor_under_a_low_lamp_is_not_in_its_own_volume)
+{
+    const char *scene = card_table(
+        "'camera': {'position': [9, 7, 5], 'up': [0, 1, 0]}, 'objects': {'floor': {'size': [300, 300]},"
+        "'card': {'position': [0, -5, 0]}}, 'lights': {'l': {'type': 'point', 'position': [1, 1, 0]}}");
+    ombra_image volumes = render_linear(scene, VOLUME),
+                bare = render_linear(scene, "--set lights.l.cast_shadows=false");
+    CHECK(same_image(&volumes, &bare));
+}
+
 TEST(blended_surfaces_are_shadowed_under_volumes_too)
 {
     const char *scene =

@@ -47,6 +47,16 @@ TEST(modulate_better_spares_what_glows)
                0.4 * (FULL_LIGHT + 0.5), 1e-4);
 }
 
+/* Skin gets its base colour on the diffuse share f of its light alone, and the shadow must leave f as it was.
+ */
+TEST(a_modulated_shadow_keeps_the_diffuse_share_of_skin)
+{
+    const char *scene = card_table(
+        SUN
+        ", 'materials': {'white': {'base_color': [0.5, 0.5, 0.5], 'emissive': [1, 1, 1], 'subsurface': {}}}");
+    CHECK_NEAR(green_over(scene, "", 0, 0), 0.4 * (0.5 * FULL_LIGHT + 1), 1e-3);
+}
+
 TEST(modulate_better_spares_faces_turned_from_the_light)
 {
     /* The light comes from below the card, whose own top is then in its shadow. */

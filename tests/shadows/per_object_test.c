@@ -112,6 +112,21 @@ TEST(one_lights_shadows_combine_by_the_darkest)
         CHECK_NEAR(color_over(&image, 0, z - 0.5).y, masked(0.5), 1e-4);
 }
 
+/* At 2048 texels across the slab, the card's edge would be blurred over 0.6 m. */
+TEST(a_static_map_stays_sharp_in_a_large_scene)
+{
+    const char *scene =
+        card_table(STATIONARY ", 'objects': {'card': {'mobility': 'static'},"
+                              "'floor': {'shape': 'box', 'size': [300, 1, 300], 'position': [0, -0.5, 0]}}");
+    const char *cameras[] = {"", "--set camera.ortho_height=null --set camera.fov=35.48934"};
+    for (size_t i = 0; i < COUNT_OF(cameras); i++) {
+        ombra_image image = render_linear(
+            scene, arena_print(test_arena(), "%s --set shadows.texels_per_pixel=null", cameras[i]));
+        CHECK_NEAR(color_over(&image, 0, 0.85).y, SKY_LIGHT, 0.01);
+        CHECK_NEAR(color_over(&image, 0, 1.15).y, FULL_LIGHT, 0.01);
+    }
+}
+
 TEST(an_inset_shadow_leaves_the_cascades)
 {
     const char *scene = card_table("'objects': {'card': {'inset_shadow': true, 'mobility': 'static'}}");
