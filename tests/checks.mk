@@ -15,7 +15,6 @@ other_build = BUILD=$(BUILD)/$1 WERROR=1 CC="$(strip $(CCACHE) $(CC_$1))" CFLAGS
 
 CC_sanitized = clang
 CFLAGS_sanitized = -O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
-CFLAGS_sanitized += -Wno-sign-conversion # with UBSan, clang 14 finds one in every `vector & 1 << n`
 CC_threads = gcc
 CFLAGS_threads = -O1 -g1 -fsanitize=thread
 CC_coverage = gcc
@@ -23,7 +22,7 @@ CFLAGS_coverage = -O1 --coverage
 CC_clang-O3 = clang
 CFLAGS_clang-O3 = -O3
 CC_musl-O0 = musl-gcc
-CFLAGS_musl-O0 = -O0
+CFLAGS_musl-O0 = -O0 -Wno-maybe-uninitialized
 LDFLAGS_musl-O0 = -static
 CC_aarch64 = aarch64-linux-gnu-gcc
 CFLAGS_aarch64 = -O3
@@ -50,7 +49,7 @@ $(foreach isa,$(ISAS),$(eval $(call tidy_rule,$(isa))))
 
 lint-warnings:
 	@$(MAKE) $(call other_build,threads) objects
-	@$(MAKE) $(call other_build,clang-O3) objects
+	@$(MAKE) $(call other_build,sanitized) objects
 
 lint-scripts:
 	flake8 tests

@@ -41,7 +41,7 @@ void shares_of_layer(const Frame *frame, const Batch *batch, int vector, vfloat 
 LANE_FUNCTION void lay_under(Composite *composite, int vector, vint covered, const vfloat shares[SHARE_COUNT])
 {
     for (int sample = 0; sample < composite->sample_count; sample++) {
-        vmask here = vi_greater(covered & 1 << sample, 0);
+        vmask here = vi_greater(covered & vi_splat(1 << sample), 0);
         SampleSums *s = &composite->samples[vector][sample];
         vfloat seen = v_select(here, s->clear, 0.0f);
         UNROLLED

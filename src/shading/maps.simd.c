@@ -62,7 +62,7 @@ static void find_footprints(Hits *hits, const Map *map)
 
 LANE_FUNCTION void filter_footprints(const Hits *hits, const uint8_t *texels, bool wide, Texel *out)
 {
-    for (int i = 0; i < hits->count && 3; i++) {
+    for (int i = 0; i < hits->count; i++) {
         vi_prefetch(texels, wide ? 8 : 4, &hits->footprints[i].top_left[0], 3);
         vi_prefetch(texels, wide ? 8 : 4, &hits->footprints[i].top_left[1], 5);
     }

@@ -66,7 +66,7 @@ static void add_cube(const Shadow *shadow, PageDrawer *drawer, const Batch *batc
         seen |= faces[v] = vi_select(wanted[v], vi_splat(1) << face, 0);
     }
     for (int face = 0; face < 6; face++) {
-        if (!v_any(vi_greater(seen & 1 << face, 0)))
+        if (!v_any(vi_greater(seen & vi_splat(1 << face), 0)))
             continue;
         vfloat weights[BATCH_VECTORS];
         for (int v = 0; v < batch->vector_count; v++)

@@ -45,7 +45,7 @@ typedef int16_t vshort __attribute__((vector_size(4 * LANES))); /* two in each l
 
 /* A scalar in every lane; a vector stays as it is. */
 #define v_splat(x) ((x) - (vfloat){0})
-#define vi_splat(x) ((x) - (vint){0})
+#define vi_splat(x) ((__typeof__(x))(x) - (vint){0}) /* without the cast, clang takes 1 << n for unsigned */
 
 /* Plain loads beat the gather instructions. The indices are volatile so that they are read back from memory,
  * which is faster than the extraction from a register that a compiler would choose. */
