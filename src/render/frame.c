@@ -46,6 +46,8 @@ static bool draw(Renderer *renderer, Frame *frame)
     double since = clock_seconds();
     if (!set_up_frame(frame) || (frame->trace && !frame->trace->begin(frame->trace, frame)))
         return false;
+    renderer->seconds[PASS_TIME_FADE] += renderer->time_fade.seconds;
+    since += renderer->time_fade.seconds;
     renderer_charge(renderer, PASS_BINNING, &since);
     return draw_behind_glass(renderer, frame, draw_region) && draw_region(renderer, frame);
 }
@@ -60,6 +62,7 @@ bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc
         renderer_forget(renderer);
     renderer->revision = scene_revision(scene);
     renderer->time_fade.scene = scene;
+    renderer->time_fade.seconds = 0;
 
     Pose pose;
     if (!scene_pose(scene, desc->time, &renderer->frame_arena, &pose))

@@ -8,6 +8,7 @@ static const char *const pass_names[PASS_COUNT] = {
     [PASS_POSE] = "pose",
     [PASS_SKY_MAP] = "sky_map",
     [PASS_AUTO_EXPOSURE] = "auto_exposure",
+    [PASS_TIME_FADE] = "time_fade",
     [PASS_BINNING] = "binning",
     [PASS_OCCLUSION] = "occlusion",
     [PASS_VISIBILITY] = "visibility",

@@ -134,9 +134,11 @@ static bool finish_walks(TimeFade *past, const Pose *pose, Walk *walks, size_t c
 
 bool fade_in_time(TimeFade *past, const Pose *pose, ShadowPlan *plan)
 {
+    double start = clock_seconds();
     Buffer walks = {.context = past->arena.context};
     bool ok = start_walks(pose, plan, &walks) &&
               (walks.size == 0 || finish_walks(past, pose, walks.data, walks.size / sizeof(Walk)));
+    past->seconds = walks.size ? clock_seconds() - start : 0;
     buffer_free(&walks);
     return ok;
 }

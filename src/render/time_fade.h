@@ -11,6 +11,7 @@ typedef struct TimeFade {
     Arena arena;
     const Scene *scene;
     struct VisibilitySample *samples;
+    double seconds; /* that the last fade_in_time() took; 0 if nothing fades */
 } TimeFade;
 
 /* Sets the time_fade of each of the plan's shadows whose light asks for one. */
