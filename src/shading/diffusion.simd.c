@@ -44,7 +44,7 @@ void make_scatter_kernel(Float3 falloff, int size, ScatterKernel *kernel)
     *kernel = (ScatterKernel){.centre = {1, 1, 1}};
     if (radius_px <= SMALLEST_SCATTER_PX)
         return;
-    int reach = (int)ceilf(radius_px), count = int_min(int_min(reach, 4 + reach / 9), MAX_SCATTER_TAPS);
+    int reach = (int)ceilf(radius_px), count = int_min(int_min(reach, 4 + reach / 4), MAX_SCATTER_TAPS);
     int offsets[MAX_SCATTER_TAPS + 1] = {0};
     for (int tap = 1; tap <= count; tap++) /* close together where the profile is steep */
         offsets[tap] = tap + (reach - count) * tap * tap / (count * count);

@@ -3,8 +3,9 @@
 #include "shading/occlusion_grid.h"
 #include "simd/functions.h"
 
-/* An occluder counts in full up to the first share of the radius, and fades out by the second. */
-static const float FADE_START = 0.85f, FADE_END = 1.25f;
+/* An occluder counts in full up to the first share of the radius, and fades out by the second. That is past
+ * the radius, as the last step within it always falls short of it. */
+static const float FADE_START = 1, FADE_END = 1.45f;
 
 /* The squared sine of the lowest horizon that counts: facets and rounding stay below it. */
 static const float LOWEST_HORIZON = 0.01f;
@@ -58,7 +59,7 @@ LANE_FUNCTION vfloat find_horizon(const Grid *grid, const HorizonStep *steps, fl
     const float fade_end2 = FADE_END * FADE_END, per_fade = 1 / (fade_end2 - FADE_START * FADE_START);
     vfloat3 upwards = v3_scale(cells->normal, slice->per_length);
     vfloat3 along = v3_step(v3_scale(slice->aside, slice->cosine), slice->view, -slice->sine);
-    vfloat reach = v_select(cells->present, 1.5f * FADE_END * radius / cells->size, 0.0f), highest = {0};
+    vfloat reach = v_select(cells->sure, 1.2f * FADE_END * radius / cells->size, 0.0f), highest = {0};
     float fade_slope = -per_fade / (radius * radius);
     for (const HorizonStep *step = steps; step < steps + HORIZON_STEPS; step++) {
         vmask within = v_less(step->length, reach);

@@ -35,9 +35,9 @@ static inline ptrdiff_t grid_offset(const Grid *grid, int x, int y)
 typedef struct Cells {
     const float *run_start; /* where `distances` would be if these were in the first run */
     int column, phase;      /* in the pattern: of its 4, and of its 16 in Bayer's order */
-    vmask present;
-    vfloat right, up; /* where their rays are at a distance of 1 */
-    vfloat size;      /* of a cell there, in metres */
+    vmask present, sure;    /* has a surface; and enough of it around for a normal */
+    vfloat right, up;       /* where their rays are at a distance of 1 */
+    vfloat size;            /* of a cell there, in metres */
     vfloat3 position, normal;
 } Cells;
 

@@ -8,28 +8,36 @@ LANE_FUNCTION vfloat cell_size(const Grid *grid, vfloat distance)
 /* The change of distance over one cell, from the side that runs straight into this one (Wu 2019). */
 typedef struct Slope {
     vfloat change;
-    vmask forwards;
+    vmask forwards, unknown; /* if both sides are other surfaces, the change is taken to be 0 */
 } Slope;
 
-LANE_FUNCTION Slope slope_at(const vfloat distances[5], vfloat size)
+LANE_FUNCTION Slope slope_at(const Grid *grid, const vfloat distances[5], vfloat size)
 {
     vfloat back = distances[2] - distances[1], on = distances[3] - distances[2];
     vfloat bend_back = v_abs(distances[1] - distances[0] - back),
            bend_on = v_abs(distances[4] - distances[3] - on);
     vmask forwards = v_less(v_fma(v_abs(on), 0.125f, bend_on), v_fma(v_abs(back), 0.125f, bend_back));
     vfloat change = v_select(forwards, on, back), bend = v_select(forwards, bend_on, bend_back);
-    vmask alone = v_greater(v_abs(change), 8.0f * size) & v_greater(bend + bend, v_abs(change));
-    return (Slope){v_select(alone, 0.0f, change), forwards};
+    vfloat steepness = v_abs(change);
+    if (!grid->lens.orthographic) { /* on a plane it is the reciprocal of the distance that runs straight */
+        vfloat next = v_select(forwards, distances[3], distances[1]),
+               last = v_select(forwards, distances[4], distances[0]);
+        bend = v_abs(v_fma(distances[2] + distances[2], last, -next * (distances[2] + last)));
+        steepness *= last;
+    }
+    vmask unknown = v_greater(v_abs(change), 8.0f * size) & v_greater(bend + bend, steepness);
+    return (Slope){v_select(unknown, 0.0f, change), forwards, unknown};
 }
 
 /* Along the surface, to the next cell in x or in y. */
-LANE_FUNCTION vfloat3 tangent_along(const Grid *grid, const Cells *cells, int x, int y)
+LANE_FUNCTION vfloat3 tangent_along(const Grid *grid, Cells *cells, int x, int y)
 {
     vfloat distances[5];
     UNROLLED
     for (int k = -2; k <= 2; k++)
         distances[k + 2] = distance_beside(grid, cells, k * x, k * y);
-    Slope slope = slope_at(distances, cells->size);
+    Slope slope = slope_at(grid, distances, cells->size);
+    cells->sure &= v_not(slope.unknown);
     vfloat width = cell_size(grid, distances[2] + v_select(slope.forwards, slope.change, -slope.change));
     vfloat outwards = grid->lens.orthographic ? v_splat(0.0f) : slope.change;
     return (vfloat3){v_fma(cells->right, outwards, width * (float)x),
@@ -44,7 +52,7 @@ bool load_cells(const Grid *grid, int x, int y, Cells *cells)
     cells->run_start =
         grid->distances + grid_offset(grid, x - cells->column - grid->rect.x0, y - grid->rect.y0);
     vfloat distance = distance_beside(grid, cells, 0, 0);
-    cells->present = v_less(distance, NOTHING_THERE);
+    cells->sure = cells->present = v_less(distance, NOTHING_THERE);
     if (!v_any(cells->present))
         return false;
     Ray ray =
@@ -54,8 +62,8 @@ bool load_cells(const Grid *grid, int x, int y, Cells *cells)
     cells->size = cell_size(grid, distance);
     cells->position = v3_step(ray.start, ray.direction, distance);
     vfloat per_size = 1.0f / cells->size; /* keeps the product within range at any scale */
-    cells->normal = v3_normalize(v3_cross(v3_scale(tangent_along(grid, cells, 0, 1), per_size),
-                                          v3_scale(tangent_along(grid, cells, 1, 0), per_size)));
+    vfloat3 down = v3_scale(tangent_along(grid, cells, 0, 1), per_size);
+    cells->normal = v3_normalize(v3_cross(down, v3_scale(tangent_along(grid, cells, 1, 0), per_size)));
     return true;
 }
 
@@ -70,7 +78,8 @@ Hidden blur_hidden(const Grid *grid, Taps taps)
         along[k] = v_load(taps.distances + taps.offsets[k]);
     if (!v_any(v_less(along[BLUR_REACH], NOTHING_THERE)))
         return (Hidden){0};
-    vfloat size = cell_size(grid, along[BLUR_REACH]), slope = slope_at(along + BLUR_REACH - 2, size).change;
+    vfloat size = cell_size(grid, along[BLUR_REACH]),
+           slope = slope_at(grid, along + BLUR_REACH - 2, size).change;
     vfloat per_tolerance = 1.0f / v_fma(v_abs(slope), 0.25f, size), total = v_splat(1.0f);
     Hidden sum = load_hidden(taps.planes, grid->pitch);
     UNROLLED
