@@ -12,5 +12,5 @@ void add_filtered_shadow(const Shadow *shadow, const PlacedMap *placed, PageDraw
 /* The largest radius of a penumbra in a map of this resolution, in texels. */
 static inline int widest_penumbra(int resolution)
 {
-    return int_clamp(resolution / 4, 2, 64);
+    return int_clamp(resolution / 4, 2, 256);
 }

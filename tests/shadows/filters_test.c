@@ -49,7 +49,7 @@ static double disc_share(double x)
 
 static void check_penumbra(const char *light, double edge, double radius)
 {
-    const char *scene = card_table("'lights': {'l': {'mobility': 'stationary', %s}}", light);
+    const char *scene = card_table("'lights': {'l': {%s}}", light);
     ombra_image image = render_linear(scene, "--set shadows.filter=pcss");
     ombra_image bare = render_linear(scene, "--set lights.l.cast_shadows=false");
     for (int i = -7; i < 7; i++) {
@@ -61,9 +61,12 @@ static void check_penumbra(const char *light, double edge, double radius)
 
 TEST(a_pcss_penumbra_is_the_image_of_its_source)
 {
-    check_penumbra("'source_size': 10", 1, 3 * sqrt(2) * tan_degrees(5));
-    check_penumbra("'source_size': 4", 1, 3 * sqrt(2) * tan_degrees(2));
-    check_penumbra("'source_size': 0.8, 'type': 'point', 'position': [-6, 6, 0], 'intensity': 300", 2, 0.4);
+    check_penumbra("'source_size': 10, 'mobility': 'stationary'", 1, 3 * sqrt(2) * tan_degrees(5));
+    check_penumbra("'source_size': 5, 'mobility': 'movable'", 1, 3 * sqrt(2) * tan_degrees(2.5));
+    check_penumbra("'source_size': 4, 'mobility': 'stationary'", 1, 3 * sqrt(2) * tan_degrees(2));
+    check_penumbra("'source_size': 0.8, 'mobility': 'stationary', 'type': 'point', 'position': [-6, 6, 0], "
+                   "'intensity': 300",
+                   2, 0.4);
 }
 
 TEST(a_volume_is_exact_in_every_mode)
