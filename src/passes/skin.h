@@ -63,7 +63,7 @@ void split_skin(const Frame *frame, const Tile *tile, Batch *batch, int first);
 bool put_skin_aside(const Frame *frame, const Tile *tile);
 
 #define scatter_along_rows VARIANT(scatter_along_rows)
-void scatter_along_rows(const Frame *frame, const Tile *tile);
+void scatter_along_rows(const Frame *frame, Tile *tile);
 
 /* Leaves blur(f C) in the colours of the pixels' first points, in the patches that have skin. */
 #define scatter_down_columns VARIANT(scatter_down_columns)

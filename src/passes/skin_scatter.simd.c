@@ -10,7 +10,6 @@ typedef struct Kernels {
     const Material *materials[KEPT_KERNELS];
     int sizes[KEPT_KERNELS];
     ScatterKernel kernels[KEPT_KERNELS];
-    int reach; /* of the widest so far */
 } Kernels;
 
 static inline const ScatterKernel *kernel_for(Kernels *kept, const Material *material, int size)
@@ -20,23 +19,23 @@ static inline const ScatterKernel *kernel_for(Kernels *kept, const Material *mat
         kept->materials[slot] = material;
         kept->sizes[slot] = size;
         make_scatter_kernel(material->subsurface.falloff, size, &kept->kernels[slot]);
-        kept->reach =
-            int_max(kept->reach, kept->kernels[slot].offsets[int_max(kept->kernels[slot].tap_count - 1, 0)]);
     }
     return &kept->kernels[slot];
 }
 
-/* A row with as much of the next tiles' as a kernel can reach. */
-typedef struct Line {
-    _Alignas(CACHE_LINE) float diffuse[3][3 * TILE_SIZE];
-    int32_t surface[3 * TILE_SIZE];
-} Line;
+/* A row, or a strip of columns a patch wide, with as much of the next tiles as a kernel can reach. What the
+ * taps read then lies close together, and stays in the first-level cache. */
+enum { STRIP_LENGTH = 3 * TILE_SIZE * PATCH_SIZE + MAX_LANES };
 
-/* What lies along the axis of the blur: either a line, or rows[-TILE_SIZE] to rows[TILE_SIZE]. */
+typedef struct Strip {
+    float light[3][STRIP_LENGTH];
+    int32_t surface[STRIP_LENGTH];
+} Strip;
+
+/* A vector of pixels in a strip, and how far it is from each to its neighbour along the blur. */
 typedef struct Axis {
-    const Line *line;
-    const SkinRow *const *rows;
-    int x;
+    const Strip *strip;
+    ptrdiff_t at, step;
 } Axis;
 
 typedef struct Tap {
@@ -46,11 +45,8 @@ typedef struct Tap {
 
 LANE_FUNCTION Tap tap_at(Axis axis, int offset)
 {
-    if (!axis.rows) {
-        int x = TILE_SIZE + axis.x + offset;
-        return (Tap){v3_load(axis.line->diffuse, x), vi_load(axis.line->surface + x)};
-    }
-    return (Tap){v3_load(axis.rows[offset]->across, axis.x), vi_load(axis.rows[offset]->surface + axis.x)};
+    ptrdiff_t at = axis.at + axis.step * offset;
+    return (Tap){v3_load(axis.strip->light, at), vi_load(axis.strip->surface + at)};
 }
 
 /* Two pixels trade light unless they are of different objects, or further apart in depth than the radius.
@@ -93,15 +89,15 @@ LANE_FUNCTION vfloat3 apply_kernel(const ScatterKernel *kernel, Axis axis, vfloa
 }
 
 /* 0 where there is no skin. */
-LANE_FUNCTION vfloat3 scatter(const Frame *frame, Kernels *kernels, const SkinRow *row, Axis axis)
+LANE_FUNCTION vfloat3 scatter(const Frame *frame, Kernels *kernels, const int32_t *instance_row, Axis axis)
 {
     Tap centre = tap_at(axis, 0);
-    vint instances = vi_load(row->instance + axis.x);
+    vint instances = vi_load(instance_row);
     vfloat3 result = {0};
     vfloat distance = distance_of_surface(centre.surface);
     vfloat px_per_metre = (float)frame->camera.scale / (frame->lens.orthographic ? v_splat(1.0f) : distance);
     for (vmask left = v_not(vi_equal(centre.surface, NOT_SKIN)); v_any(left);) {
-        int leader = v_first(left), instance = row->instance[axis.x + leader];
+        int leader = v_first(left), instance = instance_row[leader];
         const Material *material = frame->pose->instances[instance].material;
         vint sizes = scatter_size(px_per_metre * material->subsurface.radius);
         vmask lanes = left & vi_equal(instances, instance) & vi_equal(sizes, sizes[leader]);
@@ -123,88 +119,95 @@ static const SkinTile *skin_beside(const Frame *frame, const Tile *tile, int rig
     return inside ? frame->skin.tiles[row * bins->columns + column] : NULL;
 }
 
+static Strip *new_strip(Tile *tile)
+{
+    tile->scratch.size = 0;
+    return buffer_reserve(&tile->scratch, sizeof(Strip));
+}
+
+/* Copies a patch's width of a row, from before or after its own blur. A tile without skin has no rows. */
+LANE_FUNCTION void copy_to_strip(const SkinTile *skin, bool blurred, int x, int y, Strip *strip, int at)
+{
+    for (int i = 0; i < PATCH_SIZE; i += LANES) {
+        Tap tap = {.surface = vi_splat(NOT_SKIN)};
+        if (skin) {
+            const SkinRow *row = &skin->rows[y];
+            tap = (Tap){v3_load(blurred ? row->across : row->diffuse, x + i), vi_load(row->surface + x + i)};
+        }
+        v3_store(strip->light, at + i, tap.light);
+        vi_store(strip->surface + at + i, tap.surface);
+    }
+}
+
 /* The rows come from main memory, a piece of each plane at a time, which the processor cannot foresee. */
-LANE_FUNCTION void prefetch_row(const float *planes, const int32_t *surface, int x0, int x1)
+LANE_FUNCTION void prefetch_piece(const SkinTile *skin, bool blurred, int x, int y)
 {
-    for (ptrdiff_t x = x0; x < x1; x += MAX_LANES) {
-        for (ptrdiff_t channel = 0; channel < 3; channel++)
-            __builtin_prefetch(planes + channel * TILE_SIZE + x);
-        __builtin_prefetch(surface + x);
-    }
+    if (!skin || x >= TILE_SIZE || y >= TILE_SIZE)
+        return;
+    const SkinRow *row = &skin->rows[y];
+    for (int channel = 0; channel < 3; channel++)
+        __builtin_prefetch(&(blurred ? row->across : row->diffuse)[channel][x], 0, 2);
+    __builtin_prefetch(&row->surface[x], 0, 2);
 }
 
-static void copy_to_line(const SkinTile *skin, int y, int x0, int x1, Line *line, int at)
-{
-    if (skin && y + 2 < TILE_SIZE)
-        prefetch_row(skin->rows[y + 2].diffuse[0], skin->rows[y + 2].surface, x0, x1);
-    for (int x = x0; skin && x < x1; x += LANES) {
-        v3_store(line->diffuse, at + x, v3_load(skin->rows[y].diffuse, x));
-        vi_store(line->surface + at + x, vi_load(skin->rows[y].surface + x));
-    }
-}
-
-void scatter_along_rows(const Frame *frame, const Tile *tile)
+void scatter_along_rows(const Frame *frame, Tile *tile)
 {
     SkinTile *skin = frame->skin.tiles[tile->number];
-    const SkinTile *left = skin_beside(frame, tile, -1, 0), *right = skin_beside(frame, tile, 1, 0);
-    int reach = (frame->skin.reach_px + MAX_LANES - 1) & -MAX_LANES;
+    const SkinTile *tiles[3] = {skin_beside(frame, tile, -1, 0), skin, skin_beside(frame, tile, 1, 0)};
+    int reach = (frame->skin.reach_px + PATCH_SIZE - 1) & -PATCH_SIZE;
     Kernels kernels = {0};
-    Line line = {0};
-    for (int x = 0; x < 3 * TILE_SIZE; x += LANES)
-        vi_store(line.surface + x, vi_splat(NOT_SKIN));
-    for (int y = 0; y < TILE_SIZE; y++) {
-        copy_to_line(left, y, TILE_SIZE - reach, TILE_SIZE, &line, 0);
-        copy_to_line(skin, y, 0, TILE_SIZE, &line, TILE_SIZE);
-        copy_to_line(right, y, 0, reach, &line, 2 * TILE_SIZE);
+    Strip *strip = new_strip(tile);
+    for (int y = 0; strip && y < TILE_SIZE; y++) {
+        for (int x = TILE_SIZE - reach; x < 2 * TILE_SIZE + reach; x += PATCH_SIZE) {
+            copy_to_strip(tiles[x / TILE_SIZE], false, x % TILE_SIZE, y, strip, x);
+            prefetch_piece(tiles[x / TILE_SIZE], false, x % TILE_SIZE, y + 2);
+        }
         SkinRow *row = &skin->rows[y];
-        for (int x = 0; x < TILE_SIZE; x += LANES)
-            v3_store(row->across, x, scatter(frame, &kernels, row, (Axis){&line, NULL, x}));
+        for (int x = 0; x < TILE_SIZE; x += LANES) {
+            __builtin_prefetch(&skin->rows[(y + 1) % TILE_SIZE].instance[x]);
+            v3_store(row->across, x,
+                     scatter(frame, &kernels, row->instance + x, (Axis){strip, TILE_SIZE + x, 1}));
+        }
     }
 }
 
 /* Four rows of a patch, from (x, y) on, into their blocks. */
-static void scatter_band(const Frame *frame, Kernels *kernels, const SkinRow *const *rows, int x, int y,
-                         Points *points)
+static void scatter_band(const Frame *frame, Kernels *kernels, const Strip *strip, int x, int y, Tile *tile)
 {
+    const SkinRow *rows = frame->skin.tiles[tile->number]->rows + y;
     _Alignas(CACHE_LINE) int32_t band[3][BLOCK_SIZE * PATCH_SIZE];
     for (int i = 0; i < BLOCK_SIZE * PATCH_SIZE; i += LANES) {
-        const SkinRow *const *row = rows + y + i / PATCH_SIZE;
-        vfloat3 light = scatter(frame, kernels, *row, (Axis){NULL, row, x + i % PATCH_SIZE});
+        Axis axis = {strip, (TILE_SIZE + y) * PATCH_SIZE + i, PATCH_SIZE};
+        vfloat3 light = scatter(frame, kernels, rows[i / PATCH_SIZE].instance + x + i % PATCH_SIZE, axis);
         vi_store(band[0] + i, (vint)light.x);
         vi_store(band[1] + i, (vint)light.y);
         vi_store(band[2] + i, (vint)light.z);
     }
     for (int channel = 0; channel < 3; channel++) /* transposing is its own inverse */
-        vi_transpose_blocks(band[channel], &points->color[channel][TILE_INDEX(x, y)],
+        vi_transpose_blocks(band[channel], &tile->points.color[channel][TILE_INDEX(x, y)],
                             BLOCK_PIXELS * sizeof(float));
 }
 
 void scatter_down_columns(const Frame *frame, Tile *tile)
 {
-    SkinRow empty = {0};
-    for (int x = 0; x < TILE_SIZE; x += LANES)
-        vi_store(empty.surface + x, vi_splat(NOT_SKIN));
-    const SkinRow *rows[3 * TILE_SIZE];
-    for (int down = -1; down <= 1; down++) {
-        const SkinTile *other = skin_beside(frame, tile, 0, down);
-        for (int y = 0; y < TILE_SIZE; y++)
-            rows[(down + 1) * TILE_SIZE + y] = other ? &other->rows[y] : &empty;
-    }
     const SkinTile *skin = frame->skin.tiles[tile->number];
+    const SkinTile *tiles[3] = {skin_beside(frame, tile, 0, -1), skin, skin_beside(frame, tile, 0, 1)};
+    int reach = frame->skin.reach_px;
     Kernels kernels = {0};
-    for (int y = -frame->skin.reach_px; y < frame->skin.reach_px + BLOCK_SIZE; y++)
-        prefetch_row(rows[TILE_SIZE + y]->across[0], rows[TILE_SIZE + y]->surface, 0, TILE_SIZE);
-    for (int y = 0; y < TILE_SIZE; y += BLOCK_SIZE) {
-        for (int x = 0; x < TILE_SIZE; x += PATCH_SIZE) {
+    Strip *strip = new_strip(tile);
+    for (int x = 0; strip && x < TILE_SIZE; x += PATCH_SIZE) {
+        for (int y = 0, copied = 0; y < TILE_SIZE; y += BLOCK_SIZE) {
             if (!patch_has_skin(skin, TILE_INDEX(x, y)))
                 continue;
-            /* The next band's last taps are the first to touch their rows. */
-            for (int next = y + BLOCK_SIZE; next < int_min(y + 2 * BLOCK_SIZE, TILE_SIZE); next++) {
-                const SkinRow *row = rows[TILE_SIZE + next + kernels.reach];
-                prefetch_row(row->across[0], row->surface, x, x + PATCH_SIZE);
-                __builtin_prefetch(&skin->rows[next].instance[x]);
+            for (copied = int_max(copied, TILE_SIZE + y - reach); copied < TILE_SIZE + y + BLOCK_SIZE + reach;
+                 copied++) {
+                copy_to_strip(tiles[copied / TILE_SIZE], true, x, copied % TILE_SIZE, strip,
+                              copied * PATCH_SIZE);
+                prefetch_piece(tiles[copied / TILE_SIZE], true, x + PATCH_SIZE, copied % TILE_SIZE);
             }
-            scatter_band(frame, &kernels, rows + TILE_SIZE, x, y, &tile->points);
+            for (int next = y + BLOCK_SIZE; next < y + 2 * BLOCK_SIZE; next++)
+                __builtin_prefetch(&skin->rows[next % TILE_SIZE].instance[x]);
+            scatter_band(frame, &kernels, strip, x, y, tile);
         }
     }
 }

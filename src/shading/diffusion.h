@@ -5,7 +5,7 @@
 #include "scene/material.h"
 #include "simd/lanes.h"
 
-enum { LARGEST_SCATTER_PX = TILE_SIZE, MAX_SCATTER_TAPS = 20 };
+enum { LARGEST_SCATTER_PX = TILE_SIZE, MAX_SCATTER_TAPS = 14 };
 
 /* Each tap counts on both sides. With the centre they add up to 1. */
 typedef struct ScatterKernel {

@@ -84,7 +84,7 @@ static void add_to_harmonics(Vec3 *harmonics, Vec3 d, Vec3 light)
 
 SkyIrradiance irradiance_of_panorama(const Panorama *panorama)
 {
-    Walk walk;
+    Walk walk = {0};
     begin_walk(&walk, panorama);
     Sun sun = find_sun(&walk);
     double least_cosine = cos_degrees(SUN_WIDEST_DEGREES);

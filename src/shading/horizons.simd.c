@@ -16,7 +16,7 @@ static const float THINNESS = 0.15f;
 
 void plan_horizon_search(const Grid *grid, double radius, HorizonSearch *search)
 {
-    search->radius = (float)radius;
+    search->radius = (float)real_min(radius, NOTHING_THERE / 1000);
     for (int phase = 0; phase < PHASES; phase++) {
         for (int d = 0; d < HORIZON_DIRECTIONS; d++) {
             double degrees = 360 * (d + (phase + 0.5) / PHASES) / HORIZON_DIRECTIONS;

@@ -20,7 +20,6 @@ LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Batch *batch, int v, O
                                  vfloat3 radiance)
 {
     const Surface *s = &batch->surfaces[v];
-    vmask lit = has_trait(s, TRAIT_LIT);
     vfloat3 albedo = specular_albedo(s->f0, s->f90, v3_dot(s->normal, s->view), s->roughness);
     vfloat3 irradiance = v3_scale(sky_irradiance(sky, open.normal), open.diffuse * s->occlusion);
     irradiance = v3_step(irradiance, v3_splat(fill), 1.0f - open.visibility);
@@ -29,12 +28,12 @@ LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Batch *batch, int v, O
     if (batch->has_lobes)
         mirrored = v3_add(mirrored, lobes_under_sky(sky, batch, v));
     SkyLight light = {v3_mul(color, irradiance), v3_scale(mirrored, open.visibility * s->occlusion)};
-    TRACE(batch, v, lit, TERM_SKY_VISIBILITY, open.visibility);
-    TRACE(batch, v, lit, TERM_SKY_NORMAL, open.normal);
-    TRACE(batch, v, lit, TERM_SKY_IRRADIANCE, irradiance);
-    TRACE(batch, v, lit, TERM_SKY_DIFFUSE, light.diffuse);
-    TRACE(batch, v, lit, TERM_SKY_SPECULAR, light.specular);
-    TRACE(batch, v, lit, TERM_SKY_LUMINANCE, luminance(light.diffuse));
+    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_VISIBILITY, open.visibility);
+    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_NORMAL, open.normal);
+    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_IRRADIANCE, irradiance);
+    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_DIFFUSE, light.diffuse);
+    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_SPECULAR, light.specular);
+    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_LUMINANCE, luminance(light.diffuse));
     return light;
 }
 

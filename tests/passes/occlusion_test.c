@@ -131,6 +131,26 @@ TEST(occlusion_leaves_no_halo_around_what_floats_far_above_a_floor)
         CHECK_NEAR(channel_at(&image, pixel % WIDTH, pixel / WIDTH, 0), 1, 0.01);
 }
 
+TEST(occlusion_does_not_depend_on_the_scale_of_the_scene)
+{
+    static const double scales[] = {1, 1e-4, 1e5};
+    double first = 0;
+    for (size_t i = 0; i < COUNT_OF(scales); i++) {
+        double s = scales[i];
+        const Solid solids[] = {{false, {0, 0, 0}, {12 * s, 0, 12 * s}},
+                                {true, {0, 0.4 * s, 0}, {0.8 * s, 0.8 * s, 0.8 * s}}};
+        ombra_image image = render_linear(scene_of((Solids){solids, 2}),
+                                          arena_print(test_arena(),
+                                                      "--set 'camera.position=[0,%g,%g]' --set "
+                                                      "'camera.target=[0,0,0]' --set sky.occlusion_radius=%g",
+                                                      2 * s, 3 * s, s));
+        double light = channel_at(&image, WIDTH / 2, HEIGHT / 2 + 6, 0);
+        first = i ? first : light;
+        CHECK(light < 0.8);
+        CHECK_NEAR(light, first, 0.01);
+    }
+}
+
 TEST(occlusion_is_the_same_everywhere)
 {
     const Solid solids[] = {CORNER[0], CORNER[1], {true, {-1, 0.5, -1}, {1, 1, 1}}};

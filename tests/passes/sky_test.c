@@ -17,9 +17,10 @@ static Vec3 normal_at(int x, int y)
     return (Vec3){right, up, sqrt(fmax(1 - right * right - up * up, 0))};
 }
 
-#define FOR_EACH_PIXEL(x, y)                  \
-    for (int y = 1; (y) < SIDE; (y) += 3)     \
-        for (int x = 1; (x) < SIDE; (x) += 3) \
+/* x and y take some of the ball's pixels. */
+#define FOR_EACH_PIXEL()                  \
+    for (int y = 1; y < SIDE; y += 3)     \
+        for (int x = 1; x < SIDE; x += 3) \
             if (normal_at(x, y).z > 0.25)
 
 static Vec3 direction_of_texel(int x, int y, int width)
@@ -67,7 +68,7 @@ TEST(a_uniform_sky_gives_base_color_times_radiance)
 {
     ombra_image image = render_linear(BALL, "--set 'sky.color=[1,2,3]' --set sky.intensity=0.5 "
                                             "--set 'materials.m.base_color=[0.8,0.4,0.2]'");
-    FOR_EACH_PIXEL (x, y)
+    FOR_EACH_PIXEL ()
         CHECK_COLOR(color_at(&image, x, y), 0.4, 0.4, 0.3, 1e-6);
     CHECK_COLOR(color_at(&image, 0, 0), 0.5, 1, 1.5, 1e-6);
 }
@@ -75,7 +76,7 @@ TEST(a_uniform_sky_gives_base_color_times_radiance)
 TEST(a_sky_gradient_reaches_a_surface_with_two_thirds_of_its_contrast)
 {
     ombra_image image = render_linear(BALL, "--set 'sky.zenith=[1,0,0]' --set 'sky.ground=[0,1,0]'");
-    FOR_EACH_PIXEL (x, y)
+    FOR_EACH_PIXEL ()
         CHECK_COLOR(color_at(&image, x, y), 0.5 + normal_at(x, y).y / 3, 0.5 - normal_at(x, y).y / 3, 0,
                     0.002);
 }
@@ -109,7 +110,7 @@ TEST(the_harmonics_of_a_sky_image_are_scaled_by_band)
     ombra_image first = render_linear(BALL, "--set sky.image=sky.pfm");
     write_sky(64, quadratic, -1, -1);
     ombra_image second = render_linear(BALL, "--set sky.image=sky.pfm");
-    FOR_EACH_PIXEL (x, y) {
+    FOR_EACH_PIXEL () {
         Vec3 n = normal_at(x, y), a = linear(vec3_scale(n, 2.0 / 3)), b = quadratic(n);
         CHECK_COLOR(color_at(&first, x, y), a.x, a.y, a.z, 0.006);
         CHECK_COLOR(color_at(&second, x, y), 0.75 + b.x / 4, 0.75 + b.y / 4, 0.75 + b.z / 4, 0.006);
@@ -124,7 +125,7 @@ TEST(a_sky_image_shows_behind_and_in_mirrors_and_turns)
     ombra_image turned = render_linear(BALL, arena_print(test_arena(), "%s --set sky.rotation=90", mirror));
     CHECK_COLOR(color_at(&image, 0, 0), 1, 1, 0, 0.002);
     CHECK_COLOR(color_at(&turned, 0, 0), 2, 1, 1, 0.002); /* +x has turned to -z */
-    FOR_EACH_PIXEL (x, y) {
+    FOR_EACH_PIXEL () {
         Vec3 n = normal_at(x, y), r = vec3_step((Vec3){0, 0, -1}, n, 2 * n.z);
         CHECK_COLOR(color_at(&image, x, y), 1 + r.x, 1 + r.y, 1 + r.z, 0.03);
         CHECK_COLOR(color_at(&turned, x, y), 1 - r.z, 1 + r.y, 1 + r.x, 0.03);
@@ -136,7 +137,7 @@ TEST(a_sun_in_the_sky_does_not_ring)
     write_sky(256, dim, 120, 50);
     Vec3 sun = direction_of_texel(120, 50, 256);
     ombra_image image = render_linear(BALL, "--set sky.image=sky.pfm");
-    FOR_EACH_PIXEL (x, y)
+    FOR_EACH_PIXEL ()
         CHECK_NEAR(channel_at(&image, x, y, 0), 0.01 + fmax(vec3_dot(normal_at(x, y), sun), 0), 0.015);
 }
 
@@ -160,7 +161,7 @@ TEST(a_sun_in_the_sky_is_reflected_as_a_smooth_lobe)
                                             "--set sky.image=sky.pfm --set materials.m.metallic=1 "
                                             "--set materials.m.roughness=%g",
                                             roughness));
-        FOR_EACH_PIXEL (x, y) {
+        FOR_EACH_PIXEL () {
             Vec3 n = normal_at(x, y), r = vec3_step((Vec3){0, 0, -1}, n, 2 * n.z);
             Vec3 axis = vec3_normalize(vec3_step(r, vec3_sub(n, r), lean));
             double wanted = 0.01 + PI * lobe_density(vec3_dot(axis, sun), roughness);
@@ -178,7 +179,7 @@ TEST(both_skies_agree_without_occlusion)
     ombra_image movable = render_linear(BALL, glossy);
     ombra_image stationary =
         render_linear(BALL, arena_print(test_arena(), "%s --set sky.mobility=stationary", glossy));
-    FOR_EACH_PIXEL (x, y) {
+    FOR_EACH_PIXEL () {
         Vec3 wanted = color_at(&movable, x, y);
         CHECK_COLOR(color_at(&stationary, x, y), wanted.x, wanted.y, wanted.z, 1e-5);
     }
@@ -193,7 +194,7 @@ TEST(broken_texels_in_a_sky_count_as_black)
 {
     write_sky(32, broken, -1, -1);
     ombra_image image = render_linear(BALL, "--set sky.image=sky.pfm --set materials.m.specular=1");
-    FOR_EACH_PIXEL (x, y)
+    FOR_EACH_PIXEL ()
         CHECK_COLOR(color_at(&image, x, y), 0.9, 0.9, 0.9, 0.12);
 }
 
