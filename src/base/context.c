@@ -72,11 +72,12 @@ bool context_alive(Context *context)
     return !context->failed;
 }
 
-bool context_progress(Context *context, double fraction)
+bool context_progress(Context *context, double step)
 {
     if (context->desc.progress) {
         pthread_mutex_lock(&context->lock);
-        bool go_on = context->desc.progress(context->desc.user, fraction);
+        context->progress = context->progress + step < 1 ? context->progress + step : 1;
+        bool go_on = context->desc.progress(context->desc.user, context->progress);
         pthread_mutex_unlock(&context->lock);
         if (!go_on)
             record_failure(context, OMBRA_CANCELLED, "cancelled");

@@ -21,6 +21,7 @@ typedef struct ombra_context {
     atomic_bool failed;
     ombra_error error;
     size_t warning_count;
+    double progress; /* of the current frame */
 } Context;
 
 /* Records the first failure; later ones are its consequences. Safe on any thread. */
@@ -38,8 +39,8 @@ void warn(Context *context, const char *format, ...) PRINTF_LIKE(2, 3);
 /* False once anything has failed or time is up. Long loops ask now and then. */
 bool context_alive(Context *context);
 
-/* Tells the caller how far a frame is, and returns context_alive(). */
-bool context_progress(Context *context, double fraction);
+/* Adds a step to `progress`, up to 1, tells the caller, and returns context_alive(). */
+bool context_progress(Context *context, double step);
 
 /* Moves the recorded failure to `error`, which may be NULL. True if there was none. */
 bool context_finish(Context *context, ombra_error *error);

@@ -58,6 +58,7 @@ bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc
     double start = clock_seconds(), since = start;
     memset(renderer->seconds, 0, sizeof renderer->seconds);
     arena_reset(&renderer->frame_arena);
+    renderer->context->progress = renderer->progress_share = 0;
     if (renderer->revision != scene_revision(scene))
         renderer_forget(renderer);
     renderer->revision = scene_revision(scene);
@@ -74,7 +75,8 @@ bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc
         !choose_exposure(renderer, &frame, draw))
         return false;
     frame.trace = trace;
-    if (!draw(renderer, &frame))
+    renderer->progress_share = 0.8; /* the first loop is most of the work, and glass and skin add more */
+    if (!draw(renderer, &frame) || !context_progress(renderer->context, 1))
         return false;
     warn_if_nothing_in_view(&frame);
     *image = frame.image;

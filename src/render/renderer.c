@@ -64,7 +64,7 @@ typedef struct TileJobs {
     void (*work)(const Frame *, Tile *);
     Rect area;
     int first_column, first_row, columns, count;
-    atomic_int done;
+    double progress_step;
 } TileJobs;
 
 static void run_tile(void *data, size_t index, int worker)
@@ -86,8 +86,7 @@ static void run_tile(void *data, size_t index, int worker)
         (Rect){(part.x0 - x) & -PATCH_SIZE, (part.y0 - y) & -PATCH_SIZE,
                (part.x1 - x + PATCH_SIZE - 1) & -PATCH_SIZE, (part.y1 - y + PATCH_SIZE - 1) & -PATCH_SIZE};
     jobs->work(jobs->frame, tile);
-    if (jobs->frame->context->desc.progress)
-        context_progress(jobs->frame->context, (double)++jobs->done / jobs->count);
+    context_progress(jobs->frame->context, jobs->progress_step);
 }
 
 /* The passes of a tile are interleaved with those of others, so each gets its share of the time that all
@@ -115,6 +114,7 @@ bool for_each_tile(Renderer *renderer, const Frame *frame, Rect area, void (*wor
         renderer, frame, work, area, .first_column = area.x0 / size, .first_row = area.y0 / size};
     jobs.columns = (area.x1 - 1) / size + 1 - jobs.first_column;
     jobs.count = jobs.columns * ((area.y1 - 1) / size + 1 - jobs.first_row);
+    jobs.progress_step = (1 - renderer->context->progress) * renderer->progress_share / jobs.count;
     bool ok = parallel_for(renderer->context, (size_t)jobs.count, run_tile, &jobs);
     share_out_time(renderer, clock_seconds() - start);
     return ok;

@@ -18,6 +18,7 @@ typedef struct Renderer {
     Arena frame_arena;
     Tile **tiles; /* one for each thread, made when it first needs it */
     double seconds[PASS_COUNT];
+    double progress_share; /* of what remains of the frame, that a loop over its tiles stands for */
 
     uint64_t revision; /* of the scene that the rest holds for */
     StaticMaps static_maps;
