@@ -1,15 +1,20 @@
 /* A scene's objects: what each shows, and which of them move. */
 #include "import/scene_file_build.h"
 
-static bool find_shape(Build *build, const SettingNode *node, SceneObject *object)
+static ShapeForm form_of(const Build *build, const ObjectSettings *settings)
 {
     uint32_t crowd = build->scene.start.object_count;
-    ObjectSettings *settings = &object->settings;
+    int segments = settings->segments ? settings->segments : crowd > 20000 ? 16 : crowd > 2000 ? 32 : 64;
+    return shape_form(settings->shape, settings->size, segments);
+}
+
+static bool find_shape(Build *build, const SettingNode *node, SceneObject *object)
+{
+    const ObjectSettings *settings = &object->settings;
     const SettingNode *size = node_member(node, "size");
     if (size && size->json->type == JSON_ARRAY && size->json->count == 2 && settings->shape != SHAPE_PLANE)
         return node_fail(build->context, size, "only a plane takes two numbers; give one or three");
-    int segments = settings->segments ? settings->segments : crowd > 20000 ? 16 : crowd > 2000 ? 32 : 64;
-    ShapeForm form = shape_form(settings->shape, settings->size, segments);
+    ShapeForm form = form_of(build, settings);
     object->form_height = form.height;
     build->object_assets[node->index] = assets_shape(build->assets, form);
     return build->object_assets[node->index] != NULL;
@@ -33,14 +38,38 @@ static bool find_clip(Build *build, const SettingNode *animation, SceneObject *o
     return true;
 }
 
+static bool within_limit(Build *build, const SettingNode *node, uint64_t triangles)
+{
+    return triangles <= OMBRA_MAX_TRIANGLES ||
+           node_fail(build->context, node, "with it the scene is past the limit of %d triangles",
+                     OMBRA_MAX_TRIANGLES);
+}
+
+/* Every object's settings, before any mesh is made. */
+static bool read_settings(Build *build, const SettingNode *objects)
+{
+    ObjectSettings initial = {0};
+    if (!settings_initialize(&build->arena, setting_member(&SCENE_SETTINGS, "objects"), &initial))
+        return false;
+    SceneObject *object = build->scene.objects;
+    uint64_t triangles = 0;
+    for (const SettingNode *node = node_first(objects); node; node = node->next, object++) {
+        *object = (SceneObject){.settings = initial};
+        object->settings.object.name = node->name;
+        if (!node_read(&build->arena, node, &object->settings, &object->tracks))
+            return false;
+        triangles += node_member(node, "shape") ? shape_triangle_count(form_of(build, &object->settings)) : 0;
+        if (!within_limit(build, node, triangles))
+            return false;
+    }
+    return true;
+}
+
 static bool read_object(Build *build, const SettingNode *node, SceneObject *object)
 {
     static const ModelAsset NOTHING = {0};
     const SettingNode *file = node_member(node, "file"), *up = node_member(node, "up");
     const SettingNode *animation = node_member(node, "animation");
-    object->settings.object.name = node->name;
-    if (!node_read(&build->arena, node, &object->settings, &object->tracks))
-        return false;
     const ModelAsset **asset = &build->object_assets[node->index];
     *asset = file ? assets_model(build->assets, &build->arena, file) : &NOTHING;
     if (!*asset || (node_member(node, "shape") && !find_shape(build, node, object)))
@@ -70,24 +99,20 @@ bool build_objects(Build *build)
     Scene *scene = &build->scene;
     const SettingNode *objects = node_member(build->tree.root, "objects");
     uint32_t count = scene->start.object_count = objects ? objects->count : 0, index = 0;
-    ObjectSettings initial = {0};
     scene->objects = ARENA_RAW(&build->arena, SceneObject, count);
     build->object_nodes = ARENA_RAW(&build->arena, const SettingNode *, count);
     build->object_assets = ARENA_RAW(&build->arena, const ModelAsset *, count);
-    if (!scene->objects || !build->object_nodes || !build->object_assets ||
-        !settings_initialize(&build->arena, setting_member(&SCENE_SETTINGS, "objects"), &initial))
+    if (!scene->objects || !build->object_nodes || !build->object_assets || !read_settings(build, objects))
         return false;
     for (SettingNode *node = node_first(objects); node; node = node->next, index++) {
         SceneObject *object = &scene->objects[index];
-        *object = (SceneObject){.settings = initial};
         node->index = index;
         build->object_nodes[index] = node;
         if (!read_object(build, node, object) || (index % 256 == 0 && !context_alive(build->context)))
             return false;
         uint64_t triangles = scene->start.triangle_count + build->object_assets[index]->triangle_count;
-        if (triangles > OMBRA_MAX_TRIANGLES)
-            return node_fail(build->context, node, "with it the scene is past the limit of %d triangles",
-                             OMBRA_MAX_TRIANGLES);
+        if (!within_limit(build, node, triangles))
+            return false;
         scene->start.triangle_count = (uint32_t)triangles;
         object->settings.object.first_instance = scene->start.instance_count;
         object->settings.object.instance_count = object->model->rest.part_count;

@@ -100,9 +100,14 @@ static int outline_cylinder(Ring *rings)
     return (int)COUNT_OF(RINGS);
 }
 
+static int tube_steps(ShapeForm form)
+{
+    return (form.segments / 2 + 3) / 4 * 4;
+}
+
 static int outline_torus(ShapeForm form, Ring *rings)
 {
-    int steps = (form.segments / 2 + 3) / 4 * 4;
+    int steps = tube_steps(form);
     double tube = form.height / 2;
     for (int step = 0; step <= steps; step++) {
         double angle = 360.0 * step / steps, out = -cos_degrees(angle), up = sin_degrees(angle);
@@ -148,6 +153,16 @@ static bool make_round(Arena *arena, ShapeForm form, Mesh *mesh)
         }
     }
     return true;
+}
+
+uint32_t shape_triangle_count(ShapeForm form)
+{
+    if (form.shape <= SHAPE_BOX)
+        return form.shape == SHAPE_BOX ? 12 : 2;
+    int bands = form.shape == SHAPE_CYLINDER ? 2 /* a band that ends on the axis counts as a half */
+                : form.shape == SHAPE_TORUS  ? tube_steps(form)
+                                             : form.segments / 2 - (form.height == 1);
+    return (uint32_t)(2 * bands * form.segments);
 }
 
 bool shape_mesh(Arena *arena, ShapeForm form, Mesh *mesh)

@@ -15,5 +15,8 @@ typedef struct ShapeForm {
 /* The form to stretch to `size`. Heights come in steps of about 1%, so that there are few forms. */
 ShapeForm shape_form(Shape shape, Vec3 size, int segments);
 
+/* What its mesh will have, so that a scene past the limit is refused before any is made. */
+uint32_t shape_triangle_count(ShapeForm form);
+
 /* Indexed, with normals and UVs, and prepared. */
 bool shape_mesh(Arena *arena, ShapeForm form, Mesh *mesh);

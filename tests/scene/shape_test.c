@@ -37,6 +37,18 @@ static void check_solid(const char *shape, Vec3 size, double volume)
         CHECK_NEAR(mesh->uvs[0][i], 0.5, 0.5);
 }
 
+TEST(a_shapes_triangles_are_counted_without_making_it)
+{
+    for (Shape shape = SHAPE_PLANE; shape <= SHAPE_TORUS; shape++) {
+        for (int segments = 4; segments <= 20; segments += 4) {
+            ShapeForm form = shape_form(shape, (Vec3){1, segments / 8.0, 1}, segments);
+            Mesh mesh;
+            CHECK(shape_mesh(test_arena(), form, &mesh));
+            CHECK_EQUAL(shape_triangle_count(form), mesh.triangle_count);
+        }
+    }
+}
+
 TEST(solids_are_closed_and_have_their_volume)
 {
     check_solid("box", (Vec3){1, 2, 3}, 6);
