@@ -189,3 +189,29 @@ TEST(lobes_are_the_same_everywhere)
         "              \"bar\": {\"shape\": \"box\", \"size\": [4, 0.3, 0.3], \"rotation\": [0, 20, 10]}}}",
         "");
 }
+
+TEST(glass_works_with_skin_auto_exposure_and_a_catcher)
+{
+    check_same_everywhere(PANE,
+                          "--size 150x140 --set materials.glow.subsurface={\\\"radius\\\":0.2} "
+                          "--set materials.glow.base_color=[1,0.5,0.4] --set exposure.value=auto "
+                          "--set sky.color=[0.3,0.3,0.3] --set materials.glass.roughness=0.3 "
+                          "--set materials.ground.shadow_catcher=true --set objects.ground.shape=plane "
+                          "--set objects.ground.position=[0.5,-1,0] --set objects.ground.material=ground");
+}
+
+TEST(extreme_glass_stays_finite)
+{
+    static const char *const extremes[] = {
+        "--set materials.glass.thickness=1e9 --set materials.glass.attenuation_distance=1e-9",
+        "--set materials.glass.ior=100 --set materials.glass.roughness=1 --set materials.glass.thickness=1",
+        "--set objects.pane.shape=sphere --set objects.pane.size=[30,30,30] --set "
+        "materials.glass.thickness=1 "
+        "--set materials.glass.double_sided=true --set camera.ortho_height=null",
+        "--size 1x1 --set materials.glass.roughness=1"};
+    for (size_t i = 0; i < COUNT_OF(extremes); i++) {
+        ombra_image image = through_pane(extremes[i]);
+        for (int x = 0; x < image.width; x++)
+            CHECK_NEAR(channel_at(&image, x, image.height / 2, 0), 0.5, 0.5001);
+    }
+}
