@@ -76,7 +76,8 @@ static void place_new_shadow(void *data, size_t index, int worker)
     const Placing *placing = data;
     const ShadowStage *stage = placing->stage;
     Shadow *shadow = &placing->shadows[index];
-    if (has_static_maps(shadow) || (shadow->group && shadow_strength(shadow) <= FAINTEST_SHADOW))
+    if (has_static_maps(shadow) || !shadow->casters.count ||
+        (shadow->group && shadow_strength(shadow) <= FAINTEST_SHADOW))
         return;
     MapViews views = (shadow->group ? group_views : whole_scene_views)(stage->pose, shadow);
     shadow->on_screen = shadow->light->on_screen;

@@ -1,6 +1,7 @@
 #include "shadows/plan.h"
 
 #include "base/jobs.h"
+#include "shadows/crowds.h"
 #include "shadows/light_environment.h"
 
 enum { MAX_SCENE_LISTS = 32 }; /* more than the ways in which lights can differ */
@@ -124,6 +125,8 @@ static void plan_light(const Planner *planner, LightPlan *plan, const EyeLight *
                 return;
         }
     }
+    join_crowds(planner->stage->arena, planner->stage->pose, plan->shadows.data,
+                plan->shadows.size / sizeof(Shadow));
 }
 
 static void plan_light_environments(const Planner *planner, LightPlan *plan)

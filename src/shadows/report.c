@@ -23,7 +23,8 @@ static ombra_shadow_info describe(const Pose *pose, const Shadow *shadow)
     if (group) {
         info.caster = pose->objects[group->leader].name;
         info.kind = kinds[shadow->kind];
-        info.resolution = shadow_strength(shadow) > FAINTEST_SHADOW ? group->resolution : 0;
+        info.resolution =
+            shadow->casters.count && shadow_strength(shadow) > FAINTEST_SHADOW ? group->resolution : 0;
         info.requested_resolution = group->requested_resolution;
         info.fade = group->fade;
     }

@@ -37,6 +37,20 @@ TEST(behind_all_layers_the_light_is_the_product_of_their_transparencies)
                1e-4);
 }
 
+TEST(a_crowd_of_objects_shares_one_map_and_loses_no_layer)
+{
+    const char *more = "--report report.json";
+    for (int i = 0; i < 8; i++)
+        more = arena_print(test_arena(),
+                           "%s --set objects.more%d.shape=plane --set objects.more%d.size=[0.8,3] "
+                           "--set objects.more%d.position=[-0.5,%g,0] --set objects.more%d.material=veil",
+                           more, i, i, i, 2.01 + 0.01 * i, i);
+    ombra_image image = render_linear(SHEETS, with(with(SLANTED, more), "--set materials.veil.opacity=0.1"));
+    CHECK_NEAR(channel_at(&image, ON_FLOOR, 32, 1), COS_45 * ALL_SHEETS * pow(0.9, 8), 1e-4);
+    CHECK_CONTAINS(test_shell("tr -d ' \\n' <report.json | tr , '\\n' | grep -c '^.resolution.:0$'").out,
+                   "7");
+}
+
 TEST(translucent_shadows_have_three_switches)
 {
     CHECK_EQUAL(floor_share("--set r.Shadow.PerObject=0"), 1);
