@@ -133,6 +133,14 @@ void arena_reset(Arena *arena)
     }
 }
 
+void arena_discard(Arena *arena)
+{
+    arena_reset(arena);
+    for (ArenaBlock *block = arena->spare; block; block = block->next)
+        memory_discard(block->bytes, block->capacity);
+    arena_free(arena);
+}
+
 void arena_free(Arena *arena)
 {
     free_blocks(arena->context, &arena->used);

@@ -23,3 +23,7 @@ char *arena_print(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Forgets every allocation but keeps the pages, so that the next frame faults none in. */
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
+
+/* Frees it, and hands the system its pages, which the C library would keep for a reuse that may never come.
+ */
+void arena_discard(Arena *arena);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { HUGE_PAGE = 2 << 20 };
 
@@ -41,6 +42,13 @@ void memory_free(Context *context, void *memory)
     void *start = (char *)memory - CACHE_LINE;
     context->memory_used -= *(size_t *)start;
     free(start);
+}
+
+void memory_discard(const void *bytes, size_t size)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), before = -(uintptr_t)bytes % page;
+    if (size >= before + page)
+        madvise((char *)bytes + before, (size - before) / page * page, MADV_DONTNEED);
 }
 
 void *buffer_reserve(Buffer *buffer, size_t extra)

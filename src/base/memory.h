@@ -9,6 +9,9 @@ enum { CACHE_LINE = 64 };
 void *memory_allocate(Context *context, size_t size);
 void memory_free(Context *context, void *memory);
 
+/* Hands the system the pages of bytes that will not be read again, and cannot be freed by themselves. */
+void memory_discard(const void *bytes, size_t size);
+
 /* Bytes that grow at the end: a list of any one type, or text. Starts as (Buffer){context}. */
 typedef struct Buffer {
     Context *context;

@@ -12,6 +12,7 @@ typedef struct GltfView {
     Bytes bytes;
     size_t stride;       /* 0: packed */
     const uint8_t *kept; /* a copy in the model's arena, once an image needs one */
+    uint32_t *waiting;   /* for that copy, as in Texture */
 } GltfView;
 
 typedef enum PrimitiveMode {

@@ -19,6 +19,7 @@ typedef struct GltfImage {
     const Json *json;
     const char *name; /* NULL until it is read */
     Bytes encoded;
+    uint32_t *waiting; /* as in Texture */
     ImageUse *uses;
 } GltfImage;
 
@@ -76,9 +77,12 @@ static void read_image(GltfTextures *textures, GltfImage *image)
     if (view_index != NO_INDEX) {
         GltfView *view = &gltf->views[view_index];
         view->kept = view->kept ? view->kept : arena_copy(gltf->arena, view->bytes.data, view->bytes.size);
+        view->waiting = view->waiting ? view->waiting : ARENA_NEW(gltf->arena, uint32_t, 1);
         image->encoded = (Bytes){view->kept, view->bytes.size};
+        image->waiting = view->waiting;
     } else if (gltf_require(gltf, image->json, "uri") && uri) {
         gltf_read_uri(gltf, uri, FILE_OPTIONAL, gltf->arena, &image->encoded);
+        image->waiting = ARENA_NEW(gltf->arena, uint32_t, 1);
     }
     if (image->encoded.data && image->encoded.size == 0)
         json_record_failure(gltf->context, image->json, "the image is empty");
@@ -100,15 +104,17 @@ static Texture *find_texture(GltfTextures *textures, const GltfTexture *texture,
     GltfImage *image = texture->image;
     if (image && !image->name)
         read_image(textures, image);
-    if (!image || !image->encoded.data)
+    if (!image || !image->encoded.data || !image->waiting)
         return NULL;
     ImageUse wanted = {*texture->sampler, image->uses};
     wanted.texture.name = image->name;
     wanted.texture.encoded = image->encoded;
+    wanted.texture.waiting = image->waiting;
     wanted.texture.srgb = srgb;
     for (ImageUse *use = image->uses; use; use = use->next)
         if (same_sampling(&use->texture, &wanted.texture))
             return &use->texture;
+    ++*image->waiting;
     image->uses = arena_copy(textures->gltf->arena, &wanted, sizeof wanted);
     return image->uses ? &image->uses->texture : NULL;
 }

@@ -170,6 +170,11 @@ static void convert_sky_row(void *data, size_t row, int worker)
     const Image *from = &conversion->from;
     size_t width = (size_t)from->width, channels = (size_t)from->channels;
     float *to = conversion->to->pixels;
+    if (to == from->pixels) {
+        for (size_t at = 3 * row * width; at < 3 * (row + 1) * width; at++)
+            to[at] = (float)real_clamp(to[at], 0, SETTING_HUGE);
+        return;
+    }
     for (size_t pixel = row * width; pixel < (row + 1) * width; pixel++) {
         for (size_t channel = 0; channel < 3; channel++) {
             size_t at = pixel * channels + (channels < 3 ? 0 : channel);
@@ -182,18 +187,23 @@ static void convert_sky_row(void *data, size_t row, int worker)
     }
 }
 
-/* Linear RGB floats, finite and not negative. */
-static Image *convert_sky(Arena *arena, Image from)
+/* Linear RGB floats, finite and not negative. Pixels that are `expendable` are overwritten or discarded. */
+static Image *convert_sky(Arena *arena, Image from, bool expendable)
 {
     SkyConversion conversion = {.from = from, .to = ARENA_NEW(arena, Image, 1)};
-    float *pixels = ARENA_RAW(arena, float, (size_t)from.width *(size_t)from.height * 3 + 4);
+    bool in_place = expendable && from.type == OMBRA_F32 && from.channels == 3;
+    float *pixels =
+        in_place ? from.pixels : ARENA_RAW(arena, float, (size_t)from.width *(size_t)from.height * 3);
     if (!conversion.to || !pixels)
         return NULL;
     *conversion.to = (Image){from.width, from.height, 3, OMBRA_F32, pixels};
     for (int byte = 0; byte < 256; byte++)
         conversion.from_byte[byte] = (float)srgb_to_linear(byte / 255.0);
-    return parallel_for(arena->context, (size_t)from.height, convert_sky_row, &conversion) ? conversion.to
-                                                                                           : NULL;
+    if (!parallel_for(arena->context, (size_t)from.height, convert_sky_row, &conversion))
+        return NULL;
+    if (expendable && !in_place)
+        memory_discard(from.pixels, image_size(&from));
+    return conversion.to;
 }
 
 const Image *assets_sky(Assets *assets, Arena *scratch, const SettingNode *file)
@@ -203,13 +213,13 @@ const Image *assets_sky(Assets *assets, Arena *scratch, const SettingNode *file)
     Image *sky = name ? recall(assets, SKY, name) : NULL;
     if (sky || !name)
         return sky;
-    Arena decoding = {.context = scratch->context};
+    Arena reading = {.context = scratch->context};
     Image image = added ? *added : (Image){0};
     Bytes bytes;
     name = keep_text(assets, name);
-    if (name && (added || (assets_read_file(assets, &decoding, name, &bytes) &&
-                           image_decode(&decoding, name, bytes, &image))))
-        sky = remember(assets, SKY, name, convert_sky(assets->arena, image));
-    arena_free(&decoding);
+    if (name && (added || (assets_read_file(assets, &reading, name, &bytes) &&
+                           image_decode(assets->arena, name, bytes, &image))))
+        sky = remember(assets, SKY, name, convert_sky(assets->arena, image, !added));
+    arena_free(&reading);
     return sky ? sky : blame(scratch->context, file);
 }

@@ -8,7 +8,7 @@
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
-enum { BAND_TEXELS = 1 << 16 };
+enum { BAND_TEXELS = 1 << 16, ROWS_AHEAD = 2 };
 
 /* Four channels of 16 bits, in the order that the texture stores them. Sums work on all four at once. */
 typedef uint64_t Texel;
@@ -157,6 +157,8 @@ SPECIALISED void move_row(const Fill *fill, int level, int y, uint8_t *row, bool
     row -= size;
     for (int left = strip_count(level == fill->index ? fill->level.width : fill->above.width); left > 0;
          left--) {
+        __builtin_prefetch(piece +
+                           ROWS_AHEAD * STRIP_WIDTH * size); /* too many strips for the hardware to follow */
         memcpy(to_strips ? piece : row, to_strips ? row : piece, STRIP_WIDTH * size);
         piece += apart;
         row += STRIP_STEP * size;
@@ -305,6 +307,11 @@ static void prepare_group(void *data, size_t group, int worker)
             return;
         }
     }
+    for (Texture **texture = first; texture < end; texture++) {
+        if (texture[0]->waiting && --*texture[0]->waiting == 0)
+            memory_discard(texture[0]->encoded.data, texture[0]->encoded.size);
+        texture[0]->waiting = NULL; /* the list may repeat it */
+    }
 }
 
 static bool prepare_batch(Batch *batch, size_t count)
@@ -322,7 +329,7 @@ static bool prepare_batch(Batch *batch, size_t count)
         batch->scratch[worker] = (Arena){.context = context};
     bool ok = parallel_for(context, groups, prepare_group, batch);
     for (int worker = 0; worker < context->desc.threads; worker++)
-        arena_free(&batch->scratch[worker]);
+        arena_discard(&batch->scratch[worker]);
     return ok;
 }
 

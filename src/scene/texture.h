@@ -20,6 +20,7 @@ typedef struct Texture {
     const char *name; /* for messages */
     Bytes encoded;    /* or, if this is empty: */
     Image image;
+    uint32_t *waiting; /* if not NULL, counts the textures yet to decode `encoded`; the last discards it */
     bool srgb;
     Wrap wrap_u, wrap_v;
     bool magnify_nearest, minify_nearest, no_mips;

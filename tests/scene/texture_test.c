@@ -126,6 +126,20 @@ TEST(textures_share_texels_only_where_they_would_be_equal)
     CHECK(b.level_count == 3 && c.level_count == 1);
 }
 
+TEST(a_file_outlasts_every_texture_that_is_yet_to_decode_it)
+{
+    Image image = noise(128, 128, 3); /* many pages as a PNG */
+    Buffer png = {.context = test_arena()->context};
+    CHECK(image_encode(&image, OMBRA_FORMAT_PNG, &png));
+    uint32_t waiting = 2;
+    Texture first = {.encoded = {png.data, png.size}, .waiting = &waiting}, later = first;
+    bool ok = textures_prepare(test_arena(), (Texture *[]){&first, &first}, 2) && waiting == 1 &&
+              textures_prepare(test_arena(), (Texture *[]){&later, &first}, 2);
+    buffer_free(&png);
+    CHECK(ok && waiting == 0);
+    CHECK(memcmp(first.texels, later.texels, first.strip_size[0] * 4) == 0);
+}
+
 TEST(a_texture_that_does_not_decode_is_named)
 {
     Texture texture = {.name = "wood.png", .encoded = {(const uint8_t *)"junk", 4}};
