@@ -22,7 +22,7 @@ static const float *rasterize_page(ShadowMap *map, int page, PageDrawer *drawer)
     Rect rect = bins_tile_rect(&map->bins, page);
     int width = rect.x1 - rect.x0, height = (rect.y1 - rect.y0 + BLOCK_SIZE - 1) & -BLOCK_SIZE;
     size_t most_rows = (size_t)int_min(map->bins.view.height + BLOCK_SIZE, PAGE_SIZE); /* of any page */
-    float *rows = ARENA_RAW(map->arena, float, most_rows *PAGE_SIZE);
+    float *rows = ARENA_RAW(map->arena, float, most_rows *PAGE_SIZE + MAX_LANES);
     clear_tile(&target);
     if (!rows || !rasterize_tile(&target, &drawer->scratch))
         return NULL; /* the frame has failed */
