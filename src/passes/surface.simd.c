@@ -39,10 +39,11 @@ static void gather_part(const Batch *batch, vmask *left, Part *part)
         /* The other lanes follow the first, so that whatever they read exists. */
         int32_t leader = ID_TRIANGLE(batch->id[v][__builtin_ctz(v_bits(lanes[v]) | 1u << (LANES - 1))]);
         triangles[v] = vi_select(lanes[v], triangle, leader) - start;
-        vi_prefetch(instance->mesh->indices, 3 * sizeof(uint32_t), &triangles[v], 5);
         present |= (uint64_t)v_any(lanes[v]) << v;
         alike |= (uint64_t)!v_any(lanes[v] & v_not(vi_equal(triangle, leader))) << v;
     }
+    for (uint64_t todo = present & ~alike; todo; todo &= todo - 1)
+        vi_prefetch(instance->mesh->indices, 3 * sizeof(uint32_t), &triangles[__builtin_ctzll(todo)], 5);
     int count = 0;
     UNROLLED
     for (int mixed = 0; mixed < 2; mixed++) {
@@ -60,7 +61,8 @@ LANE_FUNCTION void prefetch_vertices(const Hits *hits)
     const Mesh *mesh = hits->instance->mesh;
     for (int i = hits->count - 1; i >= 0 && !hits->hit[i].corners.alike; i--) {
         vi_prefetch(mesh->positions, sizeof(Float3), &hits->hit[i].corners.vertex[0], 3);
-        vi_prefetch(mesh->normals, sizeof(Float3), &hits->hit[i].corners.vertex[0], 3);
+        if (mesh->normals)
+            vi_prefetch(mesh->normals, sizeof(Float3), &hits->hit[i].corners.vertex[0], 3);
     }
 }
 

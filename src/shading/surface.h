@@ -24,7 +24,10 @@ typedef struct Surface {
     vfloat f90;            /* and at a grazing angle */
     vfloat dielectric_f0,
         dielectric_f90; /* the same without the metal: what the diffuse layer does not get */
+    vfloat spare; /* makes the size odd in vectors, or a field's every copy would fall in the same few cache sets */
 } Surface;
+
+_Static_assert(sizeof(Surface) / sizeof(vfloat) % 2 == 1, "drop or add the spare vector");
 
 typedef enum Trait {
     TRAIT_SURFACE = 1, /* without it the point is background, and the rest of its Surface holds anything */
