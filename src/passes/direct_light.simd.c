@@ -18,30 +18,30 @@ void cull_lights(const Frame *frame, Tile *tile)
 /* One light at the points of a batch. */
 typedef struct Lighting {
     Arrival arrivals[BATCH_VECTORS];
+    vfloat n_l[BATCH_VECTORS];
     vmask reached[BATCH_VECTORS];
 } Lighting;
 
-/* The sum over the lights so far, times pi. The diffuse part still lacks the surface's colour. */
+/* A vector of points from one light to the next. */
 typedef struct Reflected {
-    vfloat3 diffuse, specular;
+    vfloat n_v;
+    Microfacets microfacets;
+    vfloat3 diffuse, specular; /* sums, times pi; the diffuse one still lacks the surface's colour */
 } Reflected;
 
-static bool find_arrivals(const EyeLight *light, const Batch *batch, Lighting *lighting)
+static bool find_arrivals(const EyeLight *light, const Batch *batch, const vmask *lit, Lighting *lighting)
 {
-    bool any = false;
-    for (int v = 0; v < batch->vector_count; v++) {
+    EyeLight copy = *light; /* which the compiler knows that the loop does not change */
+    unsigned any = 0;
+    for (int v = 0, count = batch->vector_count; v < count; v++) {
         const Surface *s = &batch->surfaces[v];
-        lighting->reached[v] = has_trait(s, TRAIT_LIT);
-        if (!v_any(lighting->reached[v]))
-            continue;
-        Arrival arrival = lighting->arrivals[v] = arrival_at(light, s->position);
-        vfloat n_l = v3_dot(s->normal, arrival.to_light);
-        TRACE_OF(light, batch, v, lighting->reached[v], TERM_ATTENUATION, arrival.strength);
-        TRACE_OF(light, batch, v, lighting->reached[v], TERM_N_DOT_L, n_l);
-        lighting->reached[v] &= v_greater(arrival.strength * n_l, 0.0f);
-        any |= v_any(lighting->reached[v]);
+        Arrival arrival = lighting->arrivals[v] = arrival_at(&copy, s->position);
+        vfloat n_l = lighting->n_l[v] = v3_dot(s->normal, arrival.to_light);
+        TRACE_OF(light, batch, v, lit[v], TERM_ATTENUATION, arrival.strength);
+        TRACE_OF(light, batch, v, lit[v], TERM_N_DOT_L, n_l);
+        any |= v_bits(lighting->reached[v] = lit[v] & v_greater(arrival.strength * n_l, 0.0f));
     }
-    return batch->has_lobes ? reach_lobes(batch, lighting->arrivals, lighting->reached) : any;
+    return batch->has_lobes ? reach_lobes(batch, lighting->arrivals, lighting->reached) : any != 0;
 }
 
 static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, uint32_t light,
@@ -54,53 +54,66 @@ static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, ui
     for (int v = 0; v < batch->vector_count; v++) {
         TRACE_OF(&frame->lights[light], batch, v, lighting->reached[v], TERM_PASSED, passed[v]);
         lighting->reached[v] &= v_greater(passed[v], NO_LIGHT);
-        if (v_any(lighting->reached[v]))
-            lighting->arrivals[v].strength *= passed[v];
+        lighting->arrivals[v].strength *= passed[v];
     }
 }
 
 static void reflect_light(const EyeLight *light, const Batch *batch, const Lighting *lighting,
                           Reflected *sums)
 {
-    for (int v = 0; v < batch->vector_count; v++) {
+    vfloat3 color = v3_splat(light->color);
+    for (int v = 0, count = batch->vector_count; v < count; v++) {
         vmask reached = lighting->reached[v];
         if (!v_any(reached))
             continue;
         const Surface *s = &batch->surfaces[v];
-        Angles angles = angles_of(s->normal, s->view, lighting->arrivals[v].to_light);
-        Reflectance r = reflectance(s, angles);
-        vfloat3 illuminance = v3_scale(v3_splat(light->color), lighting->arrivals[v].strength * angles.n_l);
+        Reflected *sum = &sums[v];
+        Angles angles = {lighting->n_l[v], sum->n_v, half_length2(s->view, lighting->arrivals[v].to_light)};
+        Reflectance r = reflectance(s, angles, sum->microfacets);
+        vfloat3 illuminance = v3_scale(color, lighting->arrivals[v].strength * angles.n_l);
         TRACE_OF(light, batch, v, reached, TERM_ILLUMINANCE, illuminance);
         TRACE_OF(light, batch, v, reached, TERM_LIGHT_DIFFUSE,
                  v3_scale(v3_mul(illuminance, s->diffuse_color), r.diffuse * PER_PI));
         TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR,
                  v3_scale(v3_mul(illuminance, r.specular), PER_PI));
-        Reflected *sum = &sums[v];
         sum->diffuse = v3_select(reached, v3_step(sum->diffuse, illuminance, r.diffuse), sum->diffuse);
         sum->specular = v3_select(reached, v3_fma(illuminance, r.specular, sum->specular), sum->specular);
     }
 }
 
+static void begin_sums(const Batch *batch, Reflected *sums)
+{
+    for (int v = 0; v < batch->vector_count; v++) {
+        const Surface *s = &batch->surfaces[v];
+        vfloat n_v = v3_dot(s->normal, s->view);
+        sums[v] = (Reflected){.n_v = n_v, .microfacets = microfacets_of(n_v, s->roughness)};
+    }
+}
+
 void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)
 {
-    Reflected sums[BATCH_VECTORS];
+    vmask lit[BATCH_VECTORS];
     for (int v = 0; v < batch->vector_count; v++)
-        sums[v] = (Reflected){0};
+        lit[v] = has_trait(&batch->surfaces[v], TRAIT_LIT);
+    Reflected sums[BATCH_VECTORS];
+    bool begun = false;
     for (int i = 0; i < tile->light_count; i++) {
         const EyeLight *light = &frame->lights[tile->lights[i]];
         Lighting lighting;
-        if (!light_reaches_box(light, batch->low, batch->high) || !find_arrivals(light, batch, &lighting))
+        if (!light_reaches_box(light, batch->low, batch->high) ||
+            !find_arrivals(light, batch, lit, &lighting))
             continue;
         apply_shadows(frame, tile, batch, tile->lights[i], &lighting);
         if (batch->has_lobes)
             light_lobes(frame, light, lighting.arrivals, lighting.reached, batch);
+        if (!begun)
+            begin_sums(batch, sums);
+        begun = true;
         reflect_light(light, batch, &lighting, sums);
     }
-    for (int v = 0; v < batch->vector_count; v++) {
-        const Surface *s = &batch->surfaces[v];
-        if (v_any(has_trait(s, TRAIT_LIT)))
-            accumulate(&batch->scene[v], has_trait(s, TRAIT_LIT),
-                       v3_scale(v3_mul(sums[v].diffuse, s->diffuse_color), PER_PI),
-                       v3_scale(sums[v].specular, PER_PI), frame->pre_exposure);
-    }
+    float pre_exposure = frame->pre_exposure;
+    for (int v = 0; v < batch->vector_count && begun; v++)
+        accumulate(&batch->scene[v], lit[v],
+                   v3_scale(v3_mul(sums[v].diffuse, batch->surfaces[v].diffuse_color), PER_PI),
+                   v3_scale(sums[v].specular, PER_PI), pre_exposure);
 }

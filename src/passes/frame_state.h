@@ -93,6 +93,7 @@ typedef struct Tile {
     uint16_t lights[OMBRA_MAX_LIGHTS]; /* those that reach it */
     int light_count;
     PageDrawer page_drawer;
+    Buffer batch;    /* the kernels' Batch, whose layout depends on the instruction set */
     Buffer stencils; /* of shadow volumes */
     Buffer scratch, slabs, slab_table;
     double seconds[PASS_COUNT];

@@ -8,10 +8,12 @@ typedef struct Part {
     Hits hits;
     int vector[BATCH_VECTORS]; /* of the batch, for each hit */
     vmask lanes[BATCH_VECTORS];
+    int32_t triangle[BATCH_VECTORS]; /* where its corners are alike */
+    int alike_count;                 /* those come first */
 } Part;
 
-#define SET_WHERE(lanes, field, value) ((field) = v_select(lanes, value, field))
-#define SET3_WHERE(lanes, field, value) ((field) = v3_select(lanes, value, field))
+#define SET_WHERE(lanes, field, value) v_store_where(&(field), lanes, v_splat(value))
+#define SET3_WHERE(lanes, field, value) v3_store_where(&(field), lanes, value)
 
 LANE_FUNCTION vfloat3 turn_over_backs(vfloat3 v, vint id)
 {

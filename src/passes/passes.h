@@ -35,6 +35,15 @@ void resolve(const Frame *frame, Tile *tile);
 
 /* ---- On a batch of points ---- */
 
+/* The tile's one batch. Lanes without a surface are worked on with the rest, so they start with numbers in
+ * them. */
+static inline Batch *tile_batch(Tile *tile)
+{
+    if (tile->batch.size < sizeof(Batch) && buffer_extend(&tile->batch, sizeof(Batch)))
+        memset(tile->batch.data, 0, sizeof(Batch));
+    return tile->batch.size < sizeof(Batch) ? NULL : tile->batch.data;
+}
+
 /* Starts a batch from three arrays like those of Points. */
 #define load_batch VARIANT(load_batch)
 void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, const int32_t *id, int count,

@@ -38,7 +38,7 @@ LANE_FUNCTION vfloat3 contribution(Display display, const Points *points, int i)
 }
 
 /* Leaves each pixel's sum in its first point. */
-static void add_up_extra_points(Display display, Tile *tile)
+static void add_up_points(Display display, Tile *tile)
 {
     Points *points = &tile->points;
     for (int run = 0, run_count = tile_run_count(tile); run < run_count; run++) {
@@ -61,8 +61,7 @@ typedef struct Pixels {
 
 LANE_FUNCTION Pixels pixels_at(Display display, const Points *points, int i)
 {
-    bool added_up = points->end > TILE_PIXELS;
-    Pixels p = {added_up ? v3_load(points->color, i) : contribution(display, points, i), v_splat(1.0f)};
+    Pixels p = {v3_load(points->color, i), v_splat(1.0f)};
     if (display.transparent) { /* straight alpha: the colour is that of what covers the pixel */
         p.alpha = v_saturate(v_load(points->weight + i));
         p.color = v3_select(v_greater(p.alpha, 1e-6f), v3_scale(p.color, 1.0f / p.alpha), (vfloat3){0});
@@ -137,8 +136,7 @@ void resolve(const Frame *frame, Tile *tile)
     Rect wanted = rect_intersection(tile->rect, frame->region);
     if (rect_is_empty(wanted))
         return;
-    if (tile->points.end > TILE_PIXELS)
-        add_up_extra_points(display, tile);
+    add_up_points(display, tile);
     for (int y = (wanted.y0 - tile->rect.y0) & -BLOCK_SIZE; y < wanted.y1 - tile->rect.y0; y += BLOCK_SIZE)
         (display.linear ? write_floats : write_bytes)(frame, tile, display, wanted, y);
 }

@@ -50,10 +50,12 @@ static void gather_part(const Batch *batch, vmask *left, Part *part)
         for (uint64_t todo = present & (mixed ? ~alike : alike); todo; todo &= todo - 1, count++) {
             int v = part->vector[count] = __builtin_ctzll(todo);
             part->lanes[count] = lanes[v];
+            part->triangle[count] = triangles[v][0];
             part->hits.hit[count].corners = corners_at(instance->mesh, triangles[v], !mixed);
         }
     }
     part->hits.count = count;
+    part->alike_count = __builtin_popcountll(present & alike);
 }
 
 LANE_FUNCTION void prefetch_vertices(const Hits *hits)
@@ -66,16 +68,38 @@ LANE_FUNCTION void prefetch_vertices(const Hits *hits)
     }
 }
 
+static bool needs_gradients(const Material *material)
+{
+    bool any = material->edges;
+    for (int kind = 0; kind < MAP_COUNT; kind++)
+        any |= material->maps[kind].texture != NULL;
+    return any;
+}
+
+LANE_FUNCTION void place_on_face(Lens lens, const Face *face, bool gradients, Part *part, int i, Batch *batch)
+{
+    int v = part->vector[i];
+    vfloat3 position = meet_face(&part->hits.hit[i], face, lens, batch->x[v], batch->y[v], gradients);
+    SET3_WHERE(part->lanes[i], batch->surfaces[v].position, position);
+    SET3_WHERE(part->lanes[i], batch->surfaces[v].face_normal, face->normal);
+}
+
+/* A triangle that fills several vectors in a row is set up once for them all. */
 static void find_positions(Lens lens, Part *part, Batch *batch)
 {
     const Mesh *mesh = part->hits.instance->mesh;
     Matrix to_eye = part->hits.placement->to_eye;
-    for (int i = 0; i < part->hits.count; i++) {
-        int v = part->vector[i];
-        FacePoint point = meet_triangle(&part->hits.hit[i], mesh, &to_eye, lens,
-                                        ray_through(lens, batch->x[v], batch->y[v]));
-        SET3_WHERE(part->lanes[i], batch->surfaces[v].position, point.position);
-        SET3_WHERE(part->lanes[i], batch->surfaces[v].face_normal, point.normal);
+    bool gradients = needs_gradients(part->hits.instance->material);
+    int i = 0;
+    while (i < part->alike_count) {
+        Face face = face_of(mesh, &part->hits.hit[i].corners, &to_eye, lens);
+        do
+            place_on_face(lens, &face, gradients, part, i++, batch);
+        while (i < part->alike_count && part->triangle[i] == part->triangle[i - 1]);
+    }
+    for (; i < part->hits.count; i++) {
+        Face face = face_of(mesh, &part->hits.hit[i].corners, &to_eye, lens);
+        place_on_face(lens, &face, gradients, part, i, batch);
     }
 }
 
@@ -118,17 +142,23 @@ static void find_reflectance(Part *part, Batch *batch)
     float head_on = (m->ior - 1) / (m->ior + 1);
     vfloat3 plain_f0 = v3_scale(v3_splat(m->specular_color), head_on * head_on),
             white = v3_grey(v_splat(1.0f));
-    for (int i = 0; i < hits->count; i++) {
+    bool varies = metal_rough.step | gloss.step | specular.step | tint.step,
+         skin = m->subsurface.enabled && !m->unlit;
+    vfloat metallic = {0}, roughness = {0}, weight = {0};
+    vfloat3 f0 = {0};
+    for (int i = 0, count = hits->count; i < count; i++) {
         Surface *s = &batch->surfaces[part->vector[i]];
         vmask lanes = part->lanes[i];
-        vfloat metallic = m->metallic * texel_at(metal_rough, i)->rgb.z,
-               roughness = m->roughness * texel_at(metal_rough, i)->rgb.y;
-        if (gloss.step)
-            roughness = v_mix(1.0f, roughness, texel_at(gloss, i)->alpha);
-        vfloat weight = m->specular * channel_of(texel_at(specular, i), m->maps[MAP_SPECULAR].channel);
-        vfloat3 f0 = v3_scale(v3_min(v3_mul(plain_f0, texel_at(tint, i)->rgb), white), weight);
+        if (i == 0 || varies) {
+            metallic = m->metallic * texel_at(metal_rough, i)->rgb.z;
+            roughness = m->roughness * texel_at(metal_rough, i)->rgb.y;
+            if (gloss.step)
+                roughness = v_mix(1.0f, roughness, texel_at(gloss, i)->alpha);
+            weight = m->specular * channel_of(texel_at(specular, i), m->maps[MAP_SPECULAR].channel);
+            f0 = v3_scale(v3_min(v3_mul(plain_f0, texel_at(tint, i)->rgb), white), weight);
+        }
         /* Skin is lit as if it were white, and gets its colour after scattering. */
-        vfloat3 color = m->subsurface.enabled && !m->unlit ? white : s->base_color;
+        vfloat3 color = skin ? white : s->base_color;
         SET_WHERE(lanes, s->roughness, v_max(roughness, MIN_ROUGHNESS));
         SET_WHERE(lanes, s->dielectric_f0, v3_largest(f0));
         SET_WHERE(lanes, s->dielectric_f90, weight);
@@ -180,8 +210,8 @@ static void finish_surfaces(const Frame *frame, Batch *batch)
         s->view = v3_normalize(v3_scale(ray_through(lens, batch->x[v], batch->y[v]).direction, -1.0f));
         batch->scene[v] = (SceneColor){
             .color = v3_select(has_trait(s, TRAIT_LIT), v3_scale(s->emissive, pre_exposure), s->base_color)};
-        SET3_WHERE(surface, low, v3_min(s->position, low));
-        SET3_WHERE(surface, high, v3_max(s->position, high));
+        low = v3_select(surface, v3_min(s->position, low), low);
+        high = v3_select(surface, v3_max(s->position, high), high);
     }
     batch->low = (Float3){v_lowest(low.x), v_lowest(low.y), v_lowest(low.z)};
     batch->high = (Float3){v_highest(high.x), v_highest(high.y), v_highest(high.z)};
@@ -203,8 +233,9 @@ void find_surfaces(const Frame *frame, Batch *batch)
             gather_part(batch, left, &part);
             prefetch_vertices(&part.hits);
             find_positions(frame->lens, &part, batch);
-            find_base_color(&part, batch);
+            prefetch_maps(&part.hits);
             find_normals(&part, batch);
+            find_base_color(&part, batch);
             find_reflectance(&part, batch);
             find_the_rest(frame, &part, batch);
             if (lobes_of(part.hits.instance->material))

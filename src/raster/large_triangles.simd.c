@@ -155,6 +155,38 @@ LANE_FUNCTION int queue_blocks(const Triangles *t, const Setup *s, const Steps *
     return count;
 }
 
+/* Most of a long, thin triangle's box is empty, so its patches are tested like blocks: 4x4 of them at once.
+ */
+LANE_FUNCTION unsigned touched_patches(const Triangles *t, const Setup *s, const Steps *steps, unsigned lane,
+                                       int across, int down)
+{
+    unsigned touched = 0;
+    UNROLLED
+    for (int v = 0; v < BLOCK_PIXELS / LANES; v++) {
+        vint patch = vi_lane_numbers() + v * LANES;
+        vint x = (patch & 3) * PATCH_SIZE + across + s->x[lane],
+             y = (patch >> 2) * PATCH_SIZE + down + s->y[lane];
+        vuint outside = (vuint)((t->x1[lane] - x) | (t->y1[lane] - y));
+        UNROLLED
+        for (int n = 0; n < 3; n++) {
+            int a = s->edges[n].a[lane], b = s->edges[n].b[lane];
+            int reach = (PATCH_SIZE - BLOCK_SIZE) * (int_max(a, 0) + int_max(b, 0)) + s->reach[n][lane];
+            outside |= (vuint)steps->edge[n][v] * PATCH_SIZE + (uint32_t)(a * across + b * down + reach);
+        }
+        touched |= v_bits(vi_greater((vint)outside, -1)) << v * LANES;
+    }
+    return touched;
+}
+
+/* Leaves room for another patch's blocks. */
+LANE_FUNCTION int draw_if_full(Canvas *canvas, const Triangles *t, const BlockQueue *queue, int count)
+{
+    if (count <= MAX_BLOCKS - BLOCK_PIXELS - MAX_LANES)
+        return count;
+    draw_blocks(canvas, t, queue, count);
+    return 0;
+}
+
 LANE_FUNCTION void draw_large(Canvas *canvas, const Triangles *t, int sample_count)
 {
     Setup s;
@@ -176,14 +208,20 @@ LANE_FUNCTION void draw_large(Canvas *canvas, const Triangles *t, int sample_cou
         Steps steps =
             fill_ramps(t, &s, lane, sample_count, &queue.ramps[(size_t)lane * (size_t)sample_count]);
         int width = t->x1[lane] - s.x[lane], height = t->y1[lane] - s.y[lane];
-        for (int across = 0, down = 0; across <= width;) {
-            count = queue_blocks(t, &s, &steps, lane, across, down, &queue, count);
-            if (count > MAX_BLOCKS - BLOCK_PIXELS - MAX_LANES) {
-                draw_blocks(canvas, t, &queue, count);
-                count = 0;
-            }
-            down = down + PATCH_SIZE <= height ? down + PATCH_SIZE : 0;
-            across += down == 0 ? PATCH_SIZE : 0;
+        if ((width | height) < PATCH_SIZE) {
+            count = draw_if_full(canvas, t, &queue, queue_blocks(t, &s, &steps, lane, 0, 0, &queue, count));
+            continue;
+        }
+        uint64_t patches = 0; /* 16 bits for each quarter of the tile */
+        for (int quarter = 0; quarter < ((width | height) < TILE_SIZE / 2 ? 1 : 4); quarter++)
+            patches |= (uint64_t)touched_patches(t, &s, &steps, lane, quarter % 2 * 64, quarter / 2 * 64)
+                       << 16 * quarter;
+        for (; patches; patches &= patches - 1) {
+            int bit = __builtin_ctzll(patches);
+            int across = ((bit & 3) | (bit >> 2 & 4)) * PATCH_SIZE,
+                down = ((bit >> 2 & 3) | (bit >> 3 & 4)) * PATCH_SIZE;
+            count = draw_if_full(canvas, t, &queue,
+                                 queue_blocks(t, &s, &steps, lane, across, down, &queue, count));
         }
     }
     draw_blocks(canvas, t, &queue, count);

@@ -33,6 +33,7 @@ void renderer_destroy(Renderer *renderer)
         Tile *tile = renderer->tiles[worker];
         if (tile) {
             buffer_free(&tile->scratch);
+            buffer_free(&tile->batch);
             buffer_free(&tile->stencils);
             buffer_free(&tile->page_drawer.opacity_sums);
             buffer_free(&tile->slabs);
@@ -51,7 +52,8 @@ static Tile *workspace(Renderer *renderer, int worker)
     Tile *tile = renderer->tiles[worker];
     if (!tile && (tile = renderer->tiles[worker] = memory_allocate(renderer->context, sizeof *tile))) {
         tile->scratch = tile->page_drawer.scratch = (Buffer){.context = renderer->context};
-        tile->stencils = tile->slabs = tile->slab_table = tile->page_drawer.opacity_sums = tile->scratch;
+        tile->batch = tile->stencils = tile->slabs = tile->slab_table = tile->page_drawer.opacity_sums =
+            tile->scratch;
         tile->page_drawer.seconds = 0;
         memset(tile->seconds, 0, sizeof tile->seconds);
     }

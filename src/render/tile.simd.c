@@ -30,16 +30,16 @@ static void shade(const Frame *frame, Tile *tile, Batch *batch)
 static void shade_points(const Frame *frame, Tile *tile)
 {
     Points *points = &tile->points;
-    Batch batch = {0};
-    for (int i = 0, count = tile_run_count(tile); i < count; i++) {
+    Batch *batch = tile_batch(tile);
+    for (int i = 0, count = batch ? tile_run_count(tile) : 0; i < count; i++) {
         PointRun run = tile_run(tile, i);
         load_batch(tile, points->pixel + run.first, points->samples + run.first, points->id + run.first,
-                   run.count, &batch);
-        shade(frame, tile, &batch);
+                   run.count, batch);
+        shade(frame, tile, batch);
         if (frame->skin.tiles)
-            split_skin(frame, tile, &batch, run.first);
-        store_batch(frame, &batch, points, run.first);
-        darken_background(frame, &batch, points, run.first);
+            split_skin(frame, tile, batch, run.first);
+        store_batch(frame, batch, points, run.first);
+        darken_background(frame, batch, points, run.first);
     }
 }
 

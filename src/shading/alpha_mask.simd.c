@@ -20,7 +20,8 @@ void meet_fragments(const RasterTarget *target, const Fragments *fragments, int 
         vfloat y = v_to_float(TILE_Y(index)) + (vfloat)vi_lookup16(sample_y, TILE_SAMPLE(index));
         Hit *hit = &hits->hit[hits->count++];
         hit->corners = corners_of(instance->mesh, ID_TRIANGLE(id) - (int32_t)instance->first_triangle);
-        meet_triangle(hit, instance->mesh, &to_eye, lens, ray_through(lens, x, y));
+        Face face = face_of(instance->mesh, &hit->corners, &to_eye, lens);
+        meet_face(hit, &face, lens, x, y, true);
     }
 }
 

@@ -91,32 +91,70 @@ typedef struct Hit {
     vfloat b1_dx, b1_dy, b2_dx, b2_dy; /* their change from one pixel to the next */
 } Hit;
 
-typedef struct FacePoint {
-    vfloat3 position;
-    vfloat3 normal; /* faces the eye, and is not a unit vector */
-} FacePoint;
+/* per_x x + per_y y + constant, where (x, y) is the part of a ray that differs from pixel to pixel. */
+typedef struct Linear {
+    vfloat per_x, per_y, constant;
+} Linear;
 
-/* Moller and Trumbore 1997, arranged so that the weights' gradients fall out. */
-LANE_FUNCTION FacePoint meet_triangle(Hit *hit, const Mesh *mesh, const Matrix *to_eye, Lens lens, Ray ray)
+/* A triangle in the eye's space, ready to meet rays: a ray's weights are b1 = first / facing and b2 = second
+ * / facing (Moller and Trumbore 1997, with all that does not depend on the ray taken out). */
+typedef struct Face {
+    vfloat3 corner, side1, side2;
+    vfloat3 normal; /* on the eye's side, and not a unit vector */
+    Linear first, second, facing;
+} Face;
+
+/* v.direction, for a direction (x, y, -1). */
+LANE_FUNCTION Linear along_ray(vfloat3 v)
 {
-    Attribute p = attribute_of(mesh->positions, 3, &hit->corners);
-    vfloat3 corner = v3_transform_point(to_eye, as_float3(p.at));
-    vfloat3 side1 = v3_transform_vector(to_eye, as_float3(p.first));
-    vfloat3 side2 = v3_transform_vector(to_eye, as_float3(p.second));
-    vfloat3 towards1 = v3_cross(ray.direction, side2), towards2 = v3_cross(side1, ray.direction);
-    vfloat facing = v3_dot(side1, towards1), per_facing = 1.0f / facing;
-    vfloat3 from_corner = v3_sub(ray.start, corner), normal = v3_cross(side1, side2);
+    return (Linear){v.x, v.y, -v.z};
+}
 
+LANE_FUNCTION Face face_of(const Mesh *mesh, const Corners *corners, const Matrix *to_eye, Lens lens)
+{
+    Attribute p = attribute_of(mesh->positions, 3, corners);
+    Face f = {.corner = v3_transform_point(to_eye, as_float3(p.at)),
+              .side1 = v3_transform_vector(to_eye, as_float3(p.first)),
+              .side2 = v3_transform_vector(to_eye, as_float3(p.second))};
+    vfloat3 normal = v3_cross(f.side2, f.side1);
+    if (lens.orthographic) { /* plain areas on the screen */
+        f.first = (Linear){f.side2.y, -f.side2.x, v_fma(f.corner.y, f.side2.x, -(f.corner.x * f.side2.y))};
+        f.second = (Linear){-f.side1.y, f.side1.x, v_fma(f.corner.x, f.side1.y, -(f.corner.y * f.side1.x))};
+        f.facing = (Linear){.constant = -normal.z};
+        f.normal = v3_flip_sign(normal, normal.z);
+    } else {
+        f.first = along_ray(v3_cross(f.corner, f.side2));
+        f.second = along_ray(v3_cross(f.side1, f.corner));
+        f.facing = along_ray(normal);
+        f.normal = v3_flip_sign(normal, -v3_dot(normal, f.corner));
+    }
+    return f;
+}
+
+LANE_FUNCTION vfloat linear_at(const Linear *linear, vfloat x, vfloat y)
+{
+    return v_fma(linear->per_x, x, v_fma(linear->per_y, y, linear->constant));
+}
+
+/* Sets the hit's weights, and their gradients if they are wanted, and returns its position. */
+LANE_FUNCTION vfloat3 meet_face(Hit *hit, const Face *f, Lens lens, vfloat pixel_x, vfloat pixel_y,
+                                bool gradients)
+{
+    vfloat x = (pixel_x - lens.centre_x) * lens.per_scale, y = (lens.centre_y - pixel_y) * lens.per_scale;
+    vfloat per_facing = 1.0f / linear_at(&f->facing, x, y);
     /* Snapping lets a sliver cover a sample that its ray just misses. */
-    hit->b1 = v_saturate(v3_dot(from_corner, towards1) * per_facing);
-    hit->b2 = v_clamp(v3_dot(from_corner, towards2) * per_facing, 0.0f, 1.0f - hit->b1);
-    vfloat3 position = v3_step(v3_step(corner, side1, hit->b1), side2, hit->b2);
-    vfloat step = per_facing * (lens.orthographic ? v_splat(lens.per_scale) : position.z * -lens.per_scale);
-    hit->b1_dx = towards1.x * step;
-    hit->b2_dx = towards2.x * step;
-    hit->b1_dy = towards1.y * -step;
-    hit->b2_dy = towards2.y * -step;
-    return (FacePoint){position, v3_flip_sign(normal, facing)};
+    vfloat b1 = v_saturate(linear_at(&f->first, x, y) * per_facing);
+    vfloat b2 = v_clamp(linear_at(&f->second, x, y) * per_facing, 0.0f, 1.0f - b1);
+    hit->b1 = b1;
+    hit->b2 = b2;
+    if (gradients) { /* the quotient rule */
+        vfloat step = per_facing * lens.per_scale;
+        hit->b1_dx = v_fma(-b1, f->facing.per_x, f->first.per_x) * step;
+        hit->b2_dx = v_fma(-b2, f->facing.per_x, f->second.per_x) * step;
+        hit->b1_dy = v_fma(b1, f->facing.per_y, -f->first.per_y) * step;
+        hit->b2_dy = v_fma(b2, f->facing.per_y, -f->second.per_y) * step;
+    }
+    return v3_step(v3_step(f->corner, f->side1, b1), f->side2, b2);
 }
 
 LANE_FUNCTION vfloat interpolate(const Hit *hit, const Attribute *a, int n)

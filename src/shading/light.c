@@ -37,5 +37,7 @@ EyeLight eye_light_of(const Light *light, const View *camera)
                       .per_radius2 = bounded ? (float)(1 / (light->radius * light->radius)) : 0,
                       .cone_scale = (float)cone_scale,
                       .cone_offset = (float)(-outer * cone_scale),
+                      .outer_cosine = (float)outer,
+                      .outer_sine = (float)sin_degrees(light->outer_angle),
                       .on_screen = reach_on_screen(light, camera)};
 }

@@ -44,6 +44,10 @@ LANE_FUNCTION vfloat channel_of(const Texel *texel, int channel)
     return v_load((const float *)texel + (ptrdiff_t)channel * LANES);
 }
 
+/* Starts the texels of the commonest maps on their way from memory, for other work to hide the wait. */
+#define prefetch_maps VARIANT(prefetch_maps)
+void prefetch_maps(Hits *hits);
+
 #define sample_map VARIANT(sample_map)
 void sample_map(Hits *hits, MapKind kind, Texel texels[BATCH_VECTORS]);
 

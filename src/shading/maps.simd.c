@@ -62,12 +62,25 @@ static void find_footprints(Hits *hits, const Map *map)
 
 LANE_FUNCTION void filter_footprints(const Hits *hits, const uint8_t *texels, bool wide, Texel *out)
 {
-    for (int i = 0; i < hits->count; i++) {
-        vi_prefetch(texels, wide ? 8 : 4, &hits->footprints[i].top_left[0], 3);
-        vi_prefetch(texels, wide ? 8 : 4, &hits->footprints[i].top_left[1], 5);
-    }
     for (int i = 0; i < hits->count; i++)
         out[i] = unpack_texel(filter_texels(texels, wide, &hits->footprints[i]));
+}
+
+void prefetch_maps(Hits *hits)
+{
+    for (int kind = MAP_NORMAL; kind >= MAP_BASE_COLOR; kind--) {
+        const Map *map = &hits->instance->material->maps[kind];
+        if (map->texture && !hits->last_read)
+            find_footprints(hits, map);
+        if (!map->texture || !same_footprint(hits->last_read, map))
+            continue;
+        const uint8_t *texels = map->texture->texels;
+        size_t size = map->texture->wide ? 8 : 4;
+        for (int i = 0; i < hits->count; i++) {
+            vi_prefetch(texels, size, &hits->footprints[i].top_left[0], 1);
+            vi_prefetch(texels + STRIP_WIDTH * size, size, &hits->footprints[i].top_left[1], 3);
+        }
+    }
 }
 
 void sample_map(Hits *hits, MapKind kind, Texel texels[BATCH_VECTORS])
@@ -138,13 +151,13 @@ void bend_normals(Hits *hits, MapKind kind, vfloat3 normals[BATCH_VECTORS])
     const Map *map = &hits->instance->material->maps[kind];
     Texel texels[BATCH_VECTORS];
     Tangent tangents[BATCH_VECTORS];
-    sample_map(hits, kind, texels);
     for (int i = 0; i < hits->count; i++)
         normals[i] = v3_normalize(normals[i]);
     if (hits->instance->mesh->tangents)
         read_tangents(hits, tangents);
     else
         derive_tangents(hits, map, normals, tangents);
+    sample_map(hits, kind, texels);
     float strength = map->strength;
     for (int i = 0; i < hits->count; i++) {
         vfloat3 tangent = v3_normalize(tangents[i].direction), texel = texels[i].rgb;

@@ -55,6 +55,13 @@ LANE_FUNCTION vfloat3 v3_select(vmask mask, vfloat3 a, vfloat3 b)
     return (vfloat3){v_select(mask, a.x, b.x), v_select(mask, a.y, b.y), v_select(mask, a.z, b.z)};
 }
 
+LANE_FUNCTION void v3_store_where(vfloat3 *to, vmask mask, vfloat3 v)
+{
+    v_store_where(&to->x, mask, v.x);
+    v_store_where(&to->y, mask, v.y);
+    v_store_where(&to->z, mask, v.z);
+}
+
 LANE_FUNCTION vfloat3 v3_flip_sign(vfloat3 v, vfloat sign)
 {
     return (vfloat3){v_flip_sign(v.x, sign), v_flip_sign(v.y, sign), v_flip_sign(v.z, sign)};

@@ -209,6 +209,12 @@ LANE_FUNCTION void vi_store(int32_t *to, vint x)
     memcpy(to, &x, sizeof x);
 }
 
+/* The other lanes keep what they have, and may be written with it again. */
+LANE_FUNCTION void v_store_where(vfloat *to, vmask mask, vfloat x)
+{
+    native_store_where(to, mask, x);
+}
+
 /* 0, 1, 2, ... */
 LANE_FUNCTION vint vi_lane_numbers(void)
 {

@@ -80,6 +80,11 @@ LANE_FUNCTION vshort native_scale_shorts(vshort x, vshort t)
     return (vshort)_mm512_mulhrs_epi16((__m512i)x, (__m512i)t);
 }
 
+LANE_FUNCTION void native_store_where(vfloat *to, vmask mask, vfloat x)
+{
+    _mm512_mask_store_ps(to, mask, x);
+}
+
 LANE_FUNCTION vint native_load_bytes(const uint8_t *from)
 {
     return (vint)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from));

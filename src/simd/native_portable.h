@@ -23,6 +23,13 @@ LANE_FUNCTION vmask native_int_equal(vint a, vint b)
     return a == b;
 }
 
+LANE_FUNCTION vint native_select(vmask mask, vint a, vint b);
+
+LANE_FUNCTION void native_store_where(vfloat *to, vmask mask, vfloat x)
+{
+    *to = (vfloat)native_select(mask, (vint)x, (vint)*to);
+}
+
 LANE_FUNCTION vint native_gather(Gather gather)
 {
     vint words = {0};
