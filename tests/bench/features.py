@@ -134,8 +134,8 @@ def textured_ball(bench: Bench, kind: str, side: int) -> Path:
 
 
 def readers(bench: Bench) -> Table:
-    """Loading in the library, and the command line from start to a 1280x720 PNG. Models have 1,000 and 500,000
-    triangles, images are 256 and 4,096 wide, and scene files have 100 and 100,000 objects."""
+    """One run each of loading in the library, and of the command line from start to a 1280x720 PNG. Models have 1,000
+    and 500,000 triangles, images are 256 and 4,096 wide, and scene files have 100 and 100,000 objects."""
     balls = [bumpy_ball(n) for n in (1000, 500_000)]
     inputs = {kind: [write_model(bench.folder / f"ball-{len(faces)}.{kind}", points, faces) for points, faces in balls]
               for kind in WRITERS}
@@ -146,8 +146,8 @@ def readers(bench: Bench) -> Table:
     inputs["json"] = [crowd(bench, n, False) for n in (100, 100_000)]
     yield "Format", "Small: load", "to PNG", "Large: load", "to PNG"
     for kind, paths in inputs.items():
-        times = [bench.fastest(lambda: bench.library("load", path)[0], lambda: bench.render(path).ms) for path in paths]
-        yield kind, *map(ms, times[0] + times[1])
+        small, large = ((bench.library("load", path)[0], bench.render(path).ms) for path in paths)
+        yield kind, *map(ms, small + large)
 
 
 def tools(bench: Bench) -> Table:
