@@ -2,6 +2,7 @@
  * with exponent e is read as m x 2^(e - 136), and written to the nearest, so that 1 and 0 survive exactly. */
 #include <string.h>
 
+#include "base/jobs.h"
 #include "formats/image_codecs.h"
 #include "math/scalar.h"
 
@@ -159,30 +160,51 @@ static uint8_t *pack_plane(const uint8_t *plane, size_t width, uint8_t *out)
     return out;
 }
 
+/* Rows are packed apart, each in room enough for its worst case, and then closed up. */
+typedef struct Packing {
+    const Image *image;
+    uint8_t *rows, *planes; /* four planes for each worker */
+    size_t row_room, *sizes;
+} Packing;
+
+static void encode_row(void *data, size_t y, int worker)
+{
+    const Packing *packing = data;
+    size_t width = (size_t)packing->image->width, channels = (size_t)packing->image->channels;
+    const float *pixel = (const float *)packing->image->pixels + y * width * channels;
+    uint8_t *row = packing->rows + y * packing->row_room,
+            *planes = packing->planes + 4 * width * (size_t)worker;
+    bool packed = width >= MIN_PACKED_WIDTH;
+    for (size_t x = 0; x < width; x++, pixel += channels)
+        to_rgbe(pixel, channels < 3, packed ? planes + x : row + 4 * x, packed ? width : 1);
+    if (!packed) {
+        packing->sizes[y] = 4 * width;
+        return;
+    }
+    memcpy(row, (uint8_t[]){2, 2, (uint8_t)(width >> 8), (uint8_t)width}, 4);
+    uint8_t *to = row + 4;
+    for (size_t plane = 0; plane < 4; plane++)
+        to = pack_plane(planes + plane * width, width, to);
+    packing->sizes[y] = (size_t)(to - row);
+}
+
 bool hdr_encode(const Image *image, Buffer *out)
 {
     if (!buffer_print(out, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y %d +X %d\n", image->height,
                       image->width))
         return false;
-    size_t width = (size_t)image->width, row_room = 4 + 4 * (width + width / MAX_COPY + 1);
-    uint8_t *to = buffer_reserve(out, (size_t)image->height * row_room + 4 * width);
-    if (!to)
-        return false;
-    uint8_t *planes = to + (size_t)image->height * row_room;
-    const float *pixel = image->pixels;
-    bool packed = width >= MIN_PACKED_WIDTH;
-    for (int y = 0; y < image->height; y++) {
-        for (size_t x = 0; x < width; x++, pixel += image->channels)
-            to_rgbe(pixel, image->channels < 3, packed ? planes + x : to + 4 * x, packed ? width : 1);
-        if (!packed) {
-            to += 4 * width;
-            continue;
-        }
-        memcpy(to, (uint8_t[]){2, 2, (uint8_t)(width >> 8), (uint8_t)width}, 4);
-        to += 4;
-        for (size_t plane = 0; plane < 4; plane++)
-            to = pack_plane(planes + plane * width, width, to);
+    size_t width = (size_t)image->width, height = (size_t)image->height;
+    size_t row_room = 4 + 4 * (width + width / MAX_COPY + 1);
+    Arena scratch = {.context = out->context};
+    Packing packing = {image, buffer_reserve(out, height * row_room),
+                       ARENA_RAW(&scratch, uint8_t, 4 * width * (size_t)out->context->desc.threads), row_room,
+                       ARENA_RAW(&scratch, size_t, height)};
+    bool ok = packing.rows && packing.planes && packing.sizes &&
+              parallel_for(out->context, height, encode_row, &packing);
+    for (size_t y = 0; ok && y < height; y++) {
+        memmove((uint8_t *)out->data + out->size, packing.rows + y * row_room, packing.sizes[y]);
+        out->size += packing.sizes[y];
     }
-    out->size = (size_t)(to - (uint8_t *)out->data);
-    return true;
+    arena_free(&scratch);
+    return ok;
 }
