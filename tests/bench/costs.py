@@ -10,7 +10,7 @@ from stress_scenes import FULL_HD, write_sky
 from yardstick_scenes import moving, yardstick_scene
 
 CASTERS = 500
-OPTIONAL_PASSES = ("occlusion", "layers", "scattering")
+COURTYARD_PASSES = ("pose", "binning", "visibility", "shadow_maps", "shading", "resolve")
 
 
 def caster_scene(bench: Bench) -> Path:
@@ -75,8 +75,9 @@ def lighting(bench: Bench) -> Table:
     plain_ms, defaults_ms, clay_ms, skin_ms = bench.fastest(
         *(partial(bench.frame_ms, scene, count=15) for scene in (plain, defaults, clay, skin)))
     passes = bench.frames(plain, count=3)["passes"]
+    unused_ms = sum(spent for name, spent in passes.items() if name not in COURTYARD_PASSES)
     yield TARGET_HEADING
     yield cost("The frame with edge anti-aliasing and occlusion", defaults_ms, plain_ms, 2)
     yield cost("What skin over half the picture adds", skin_ms - clay_ms, plain_ms, 0.5)
-    yield cost("The passes that it does not use", sum(passes.get(name, 0) for name in OPTIONAL_PASSES), plain_ms, 0)
+    yield cost("The passes that it does not use", unused_ms, plain_ms, 0)
     yield cost("Making a 1k sky image ready", sky_image_ms(bench), plain_ms, 2)
