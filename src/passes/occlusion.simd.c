@@ -104,8 +104,9 @@ static void search_row(void *data, size_t row, int worker)
         Cells cells;
         Hidden hidden = {0};
         if (load_cells(grid, grid->rect.x0 + x, grid->rect.y0 + y, &cells))
-            hidden = work->views ? look_up_sky_views(work->views, &cells)
-                                 : search_horizons(grid, work->search, &cells);
+            hidden = lopsided_part(work->views ? look_up_sky_views(work->views, &cells)
+                                               : search_horizons(grid, work->search, &cells),
+                                   cells.normal);
         store_hidden(found + grid_offset(grid, x, 0), grid->pitch, hidden);
     }
     for (int x = 0; x < width; x = next_vector(x))

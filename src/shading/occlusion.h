@@ -5,12 +5,19 @@
 #include "shading/surface.h"
 
 /* With light weighted by its cosine, over pi: `share` is the part of the sky that is hidden, 1 - v, and
- * `moment` the integral of the hidden directions. That of the whole hemisphere is 2/3 N, so the bent normal
- * lies along 2/3 N - moment. Both are 0 in the open, and both can be averaged. */
+ * `moment` the integral of the hidden directions. Both are 0 in the open, and both can be averaged. */
 typedef struct Hidden {
     vfloat share;
     vfloat3 moment;
 } Hidden;
+
+/* A whole hemisphere's moment is 2/3 N. This leaves out the part of that which any `share` of it has, and
+ * keeps how lopsided it is. That holds for nearby normals too, so it can be blurred and used under a normal
+ * map. */
+LANE_FUNCTION Hidden lopsided_part(Hidden hidden, vfloat3 normal)
+{
+    return (Hidden){hidden.share, v3_step(hidden.moment, normal, hidden.share * (-2.0f / 3))};
+}
 
 /* From the top bit down: 11 bits of the share, and 7 with a sign for each axis of the moment. */
 LANE_FUNCTION vint pack_hidden(Hidden hidden)
@@ -19,7 +26,7 @@ LANE_FUNCTION vint pack_hidden(Hidden hidden)
     vuint word = (vuint)v_to_int(v_round(v_saturate(hidden.share) * 2047.0f));
     UNROLLED
     for (int i = 0; i < 3; i++)
-        word = word << 7 | ((vuint)v_to_int(v_round(v_clamp(axes[i] * 94.0f, -63.0f, 63.0f))) & 127);
+        word = word << 7 | ((vuint)v_to_int(v_round(v_clamp(axes[i] * 200.0f, -63.0f, 63.0f))) & 127);
     return (vint)word;
 }
 
@@ -32,7 +39,7 @@ LANE_FUNCTION Hidden unpack_hidden(vint word)
         {v_to_float((vint)(bits << 11)), v_to_float((vint)(bits << 18)), v_to_float((vint)(bits << 25))}};
 }
 
-static const float PACKED_SHARE_UNIT = 1.0f / 2047, PACKED_MOMENT_UNIT = 0x1p-25f / 94;
+static const float PACKED_SHARE_UNIT = 1.0f / 2047, PACKED_MOMENT_UNIT = 0x1p-25f / 200;
 
 LANE_FUNCTION Hidden add_hidden(Hidden sum, Hidden term, vfloat weight)
 {
@@ -41,7 +48,7 @@ LANE_FUNCTION Hidden add_hidden(Hidden sum, Hidden term, vfloat weight)
 
 typedef struct OcclusionCell {
     float distance; /* along the view axis */
-    int32_t hidden;
+    int32_t hidden; /* its lopsided_part(), packed */
 } OcclusionCell;
 
 /* Cell (i, j) lies at the picture's position (step i, step j): on the corner of a pixel. */

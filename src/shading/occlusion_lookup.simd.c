@@ -63,7 +63,7 @@ LANE_FUNCTION Hidden interpolate_on_plane(const Occlusion *occlusion, const Surf
 LANE_FUNCTION Openness openness_of(vfloat3 normal, Hidden hidden, float min_occlusion)
 {
     vfloat share = v_saturate(hidden.share);
-    vfloat3 bent = v3_normalize(v3_sub(v3_scale(normal, 2.0f / 3), hidden.moment));
+    vfloat3 bent = v3_normalize(v3_sub(v3_scale(normal, (1.0f - share) * (2.0f / 3)), hidden.moment));
     vfloat visibility = v_fma(share, min_occlusion - 1, 1.0f);
     vfloat facing = v_fma(share, v_max(v3_dot(bent, normal), 0.0f) - 1.0f, 1.0f);
     return (Openness){visibility, visibility * facing, v3_mix(normal, bent, share)};
