@@ -86,7 +86,9 @@ static void begin_sums(const Batch *batch, Reflected *sums)
     for (int v = 0; v < batch->vector_count; v++) {
         const Surface *s = &batch->surfaces[v];
         vfloat n_v = v3_dot(s->normal, s->view);
-        sums[v] = (Reflected){.n_v = n_v, .microfacets = microfacets_of(n_v, s->roughness)};
+        sums[v].n_v = n_v;
+        sums[v].microfacets = microfacets_of(n_v, s->roughness);
+        sums[v].diffuse = sums[v].specular = v3_grey(v_splat(0.0f));
     }
 }
 
