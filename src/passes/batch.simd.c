@@ -14,14 +14,37 @@
 
 static const float mean_x[16] = FOR_EACH_SET(MEAN_X), mean_y[16] = FOR_EACH_SET(MEAN_Y);
 
+static void begin_batch(const Tile *tile, int count, Batch *batch)
+{
+    batch->trace = tile->points.trace;
+    batch->of_layers = batch->has_lobes = batch->has_catchers = false;
+    batch->vector_count = (count + LANES - 1) / LANES;
+}
+
+void load_plain_patch(const Frame *frame, const Tile *tile, int first, Batch *batch)
+{
+    begin_batch(tile, PATCH_PIXELS, batch);
+    int x0 = tile->rect.x0 + TILE_X(first), y0 = tile->rect.y0 + TILE_Y(first);
+    vfloat x = v_to_float((vi_lane_numbers() & 3) + x0) + 0.5f,
+           y = v_to_float((vi_lane_numbers() >> 2) + y0) + 0.5f;
+    UNROLLED
+    for (int v = 0; v < BATCH_VECTORS; v++) {
+        batch->x[v] = x + (float)TILE_X(v * LANES);
+        batch->y[v] = y + (float)TILE_Y(v * LANES);
+        batch->id[v] = vi_load(&tile->ids[first + v * LANES]);
+        batch->samples[v] = vi_splat(15);
+    }
+    /* The image's rows arrive from memory while the patch is shaded. */
+    Rect r = rect_intersection(frame->region, (Rect){x0, y0, x0 + PATCH_SIZE, y0 + PATCH_SIZE});
+    for (int row = r.y0; row < r.y1 && r.x0 < r.x1; row++)
+        __builtin_prefetch(image_pixel(frame, r.x1 - 1, row), 1);
+}
+
 void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, const int32_t *id, int count,
                 Batch *batch)
 {
+    begin_batch(tile, count, batch);
     int x0 = tile->rect.x0, y0 = tile->rect.y0;
-    batch->trace = tile->points.trace;
-    batch->of_layers = false;
-    batch->vector_count = (count + LANES - 1) / LANES;
-    batch->has_lobes = batch->has_catchers = false;
     for (int v = 0, i = 0; i < count; v++, i += LANES) {
         vmask live = vi_less(vi_lane_numbers(), count - i);
         vint index = vi_select(live, vi_load(pixel + i), 0), set = vi_select(live, vi_load(samples + i), 0);

@@ -48,7 +48,7 @@ void shares_of_layer(const Frame *frame, const Batch *batch, int vector, vfloat 
 {
     const Surface *s = &batch->surfaces[vector];
     vfloat3 color = tame(batch->scene[vector].color);
-    plain_shares(color, v_saturate(s->opacity), has_trait(s, TRAIT_LIT), shares);
+    plain_shares(color, v_saturate(s->material->opacity), has_trait(s, TRAIT_LIT), shares);
     vmask glass = has_trait(s, TRAIT_GLASS);
     if (frame->pose->output.background != BACKGROUND_SKY && v_any(glass))
         let_background_through(frame, color,

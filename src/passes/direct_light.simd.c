@@ -22,12 +22,11 @@ typedef struct Lighting {
     vmask reached[BATCH_VECTORS];
 } Lighting;
 
-/* A vector of points from one light to the next. */
-typedef struct Reflected {
+/* What is the same for every light. */
+typedef struct Facing {
     vfloat n_v;
     Microfacets microfacets;
-    vfloat3 diffuse, specular; /* sums, times pi; the diffuse one still lacks the surface's colour */
-} Reflected;
+} Facing;
 
 static bool find_arrivals(const EyeLight *light, const Batch *batch, const vmask *lit, Lighting *lighting)
 {
@@ -58,37 +57,36 @@ static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, ui
     }
 }
 
-static void reflect_light(const EyeLight *light, const Batch *batch, const Lighting *lighting,
-                          Reflected *sums)
+static void reflect_light(const Frame *frame, const EyeLight *light, const Lighting *lighting,
+                          const Facing *facing, Batch *batch)
 {
-    vfloat3 color = v3_splat(light->color);
+    vfloat3 color = v3_scale(v3_splat(light->color), PER_PI);
+    float pre_exposure = frame->pre_exposure;
     for (int v = 0, count = batch->vector_count; v < count; v++) {
         vmask reached = lighting->reached[v];
         if (!v_any(reached))
             continue;
         const Surface *s = &batch->surfaces[v];
-        Reflected *sum = &sums[v];
-        Angles angles = {lighting->n_l[v], sum->n_v, half_length2(s->view, lighting->arrivals[v].to_light)};
-        Reflectance r = reflectance(s, angles, sum->microfacets);
-        vfloat3 illuminance = v3_scale(color, lighting->arrivals[v].strength * angles.n_l);
-        TRACE_OF(light, batch, v, reached, TERM_ILLUMINANCE, illuminance);
-        TRACE_OF(light, batch, v, reached, TERM_LIGHT_DIFFUSE,
-                 v3_scale(v3_mul(illuminance, s->diffuse_color), r.diffuse * PER_PI));
-        TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR,
-                 v3_scale(v3_mul(illuminance, r.specular), PER_PI));
-        sum->diffuse = v3_select(reached, v3_step(sum->diffuse, illuminance, r.diffuse), sum->diffuse);
-        sum->specular = v3_select(reached, v3_fma(illuminance, r.specular, sum->specular), sum->specular);
+        Angles angles = {lighting->n_l[v], facing[v].n_v,
+                         half_length2(s->view, lighting->arrivals[v].to_light)};
+        Reflectance r =
+            reflectance(s, angles, facing[v].microfacets, lighting->arrivals[v].strength * angles.n_l);
+        vfloat3 diffuse = v3_mul(color, v3_scale(s->diffuse_color, r.diffuse)),
+                specular = v3_mul(color, r.specular);
+        TRACE_OF(light, batch, v, reached, TERM_ILLUMINANCE,
+                 v3_scale(v3_splat(light->color), lighting->arrivals[v].strength * angles.n_l));
+        TRACE_OF(light, batch, v, reached, TERM_LIGHT_DIFFUSE, diffuse);
+        TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR, specular);
+        accumulate(&batch->scene[v], reached, diffuse, specular, pre_exposure);
     }
 }
 
-static void begin_sums(const Batch *batch, Reflected *sums)
+static void find_facing(const Batch *batch, Facing *facing)
 {
     for (int v = 0; v < batch->vector_count; v++) {
         const Surface *s = &batch->surfaces[v];
         vfloat n_v = v3_dot(s->normal, s->view);
-        sums[v].n_v = n_v;
-        sums[v].microfacets = microfacets_of(n_v, s->roughness);
-        sums[v].diffuse = sums[v].specular = v3_grey(v_splat(0.0f));
+        facing[v] = (Facing){n_v, microfacets_of(n_v, s->material->roughness)};
     }
 }
 
@@ -97,8 +95,8 @@ void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)
     vmask lit[BATCH_VECTORS];
     for (int v = 0; v < batch->vector_count; v++)
         lit[v] = has_trait(&batch->surfaces[v], TRAIT_LIT);
-    Reflected sums[BATCH_VECTORS];
-    bool begun = false;
+    Facing facing[BATCH_VECTORS];
+    bool first = true;
     for (int i = 0; i < tile->light_count; i++) {
         const EyeLight *light = &frame->lights[tile->lights[i]];
         Lighting lighting;
@@ -108,14 +106,9 @@ void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)
         apply_shadows(frame, tile, batch, tile->lights[i], &lighting);
         if (batch->has_lobes)
             light_lobes(frame, light, lighting.arrivals, lighting.reached, batch);
-        if (!begun)
-            begin_sums(batch, sums);
-        begun = true;
-        reflect_light(light, batch, &lighting, sums);
+        if (first)
+            find_facing(batch, facing);
+        first = false;
+        reflect_light(frame, light, &lighting, facing, batch);
     }
-    float pre_exposure = frame->pre_exposure;
-    for (int v = 0; v < batch->vector_count && begun; v++)
-        accumulate(&batch->scene[v], lit[v],
-                   v3_scale(v3_mul(sums[v].diffuse, batch->surfaces[v].diffuse_color), PER_PI),
-                   v3_scale(sums[v].specular, PER_PI), pre_exposure);
 }

@@ -38,7 +38,7 @@ static void find_coat(Part *part, Stack *stacks, Batch *batch)
                      v_max(m->clearcoat_roughness * texel_at(roughness, i)->rgb.y, MIN_ROUGHNESS)};
         set_lanes(&batch->coats[part->vector[i]], &coat, sizeof coat, part->lanes[i]);
         stacks[i].passed -= coat.weight;
-        SET3_WHERE(part->lanes[i], s->emissive, v3_scale(s->emissive, stacks[i].passed));
+        SET3_WHERE(part->lanes[i], s->material->emissive, v3_scale(s->material->emissive, stacks[i].passed));
     }
 }
 
@@ -83,7 +83,7 @@ static void find_glass(Part *part, const Stack *stacks, Batch *batch)
             .tint = v3_mul(v3_scale(color, volumes[i].transmission * stacks[i].passed), volumes[i].passed),
             .path =
                 v3_scale(refracted(stacks[i].view, stacks[i].normal, per_ior_of(m)), volumes[i].thickness),
-            .blur = s->roughness * s->roughness * blur_of_roughest(m),
+            .blur = s->material->roughness * s->material->roughness * blur_of_roughest(m),
             .stops = stopped[i]};
         set_lanes(&batch->glass[part->vector[i]], &glass, sizeof glass, part->lanes[i]);
         SET3_WHERE(part->lanes[i], s->diffuse_color,
@@ -110,8 +110,8 @@ void find_lobes(Lens lens, Part *part, Batch *batch)
         Surface *s = &batch->surfaces[part->vector[i]];
         vfloat passed = v_select(part->lanes[i], stacks[i].passed, 1.0f);
         s->diffuse_color = v3_scale(s->diffuse_color, passed);
-        s->f0 = v3_scale(s->f0, passed);
-        s->f90 *= passed;
+        s->material->f0 = v3_scale(s->material->f0, passed);
+        s->material->f90 *= passed;
         s->traits |= vi_select(part->lanes[i], traits, 0);
     }
     batch->has_lobes = true;

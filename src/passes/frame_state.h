@@ -61,7 +61,14 @@ typedef struct Frame {
 } Frame;
 
 /* A point for each sample, and as many again for the layers over them. */
-enum { MAX_POINTS = 2 * MAX_SAMPLES * TILE_PIXELS };
+enum { MAX_POINTS = 2 * MAX_SAMPLES * TILE_PIXELS, SPARE_POINTS = MAX_POINTS };
+
+static inline uint8_t *image_pixel(const Frame *frame, int x, int y)
+{
+    size_t index =
+        (size_t)(y - frame->region.y0) * (size_t)frame->image.width + (size_t)(x - frame->region.x0);
+    return (uint8_t *)frame->image.pixels + index * image_pixel_size(&frame->image);
+}
 
 /* A tile's points. Each pixel has one, at its own TILE_INDEX, for the surface at its first sample. Points for
  * the other surfaces in a pixel follow from TILE_PIXELS on, in the order of their samples. */
@@ -88,6 +95,9 @@ typedef struct Tile {
     int number;
     Rect rect;    /* in the whole picture */
     Rect patches; /* the part that is shaded, in pixels from the tile's corner and in whole patches */
+    /* A bit for each patch that has one point in each pixel and that no later pass reads. It goes from its
+     * batch straight to the image, and has no Points. */
+    uint64_t plain_patches;
     _Alignas(CACHE_LINE) int32_t depth[MAX_SAMPLES * TILE_PIXELS], ids[MAX_SAMPLES * TILE_PIXELS];
     Points points;
     uint16_t lights[OMBRA_MAX_LIGHTS]; /* those that reach it */
@@ -109,6 +119,11 @@ static inline int tile_run_count(const Tile *tile)
 typedef struct PointRun {
     int first, count;
 } PointRun;
+
+static inline bool is_plain_patch(const Tile *tile, PointRun run)
+{
+    return run.first < TILE_PIXELS && (tile->plain_patches >> run.first / PATCH_PIXELS & 1);
+}
 
 static inline PointRun tile_run(const Tile *tile, int run)
 {

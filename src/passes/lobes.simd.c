@@ -27,7 +27,7 @@ LANE_FUNCTION vfloat transmitted_lobe(const Surface *s, const Glass *glass, vflo
 {
     Angles a = angles_of(s->normal, s->view, v3_step(to_light, s->normal, -2.0f * n_l));
     vfloat roughness = v_max(v_sqrt(v_min(glass->blur * (1 / BLUR_OF_GLASS), 1.0f)), MIN_ROUGHNESS);
-    return (1.0f - v_mix(s->dielectric_f0, s->dielectric_f90, fresnel_weight(a))) *
+    return (1.0f - v_mix(s->material->dielectric_f0, s->material->dielectric_f90, fresnel_weight(a))) *
            specular_lobe(a, roughness) * a.n_l;
 }
 

@@ -33,6 +33,10 @@ bool blend_layers(const Frame *frame, Tile *tile, ShadeLayers *shade);
 #define resolve VARIANT(resolve)
 void resolve(const Frame *frame, Tile *tile);
 
+/* The same for one plain patch, whose points were stored at SPARE_POINTS. */
+#define resolve_plain_patch VARIANT(resolve_plain_patch)
+void resolve_plain_patch(const Frame *frame, Tile *tile, int first);
+
 /* ---- On a batch of points ---- */
 
 /* The tile's one batch. Lanes without a surface are worked on with the rest, so they start with numbers in
@@ -48,6 +52,9 @@ static inline Batch *tile_batch(Tile *tile)
 #define load_batch VARIANT(load_batch)
 void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, const int32_t *id, int count,
                 Batch *batch);
+
+#define load_plain_patch VARIANT(load_plain_patch)
+void load_plain_patch(const Frame *frame, const Tile *tile, int first, Batch *batch);
 
 /* Fills in the surfaces, and starts the scene colour with what they emit. */
 #define find_surfaces VARIANT(find_surfaces)

@@ -37,15 +37,15 @@ LANE_FUNCTION vfloat3 contribution(Display display, const Points *points, int i)
     return v3_scale(color, v_load(points->weight + i));
 }
 
-/* Leaves each pixel's sum in its first point. */
-static void add_up_points(Display display, Tile *tile)
+static void find_contributions(Display display, Points *points, PointRun run)
 {
-    Points *points = &tile->points;
-    for (int run = 0, run_count = tile_run_count(tile); run < run_count; run++) {
-        PointRun r = tile_run(tile, run);
-        for (int i = r.first; i < r.first + r.count; i += LANES)
-            v3_store(points->color, i, contribution(display, points, i));
-    }
+    for (int i = run.first; i < run.first + run.count; i += LANES)
+        v3_store(points->color, i, contribution(display, points, i));
+}
+
+/* Leaves each pixel's sum in its first point. */
+static void add_extra_points(Points *points)
+{
     for (int i = TILE_PIXELS; i < points->end; i++) {
         int pixel = points->pixel[i];
         for (int channel = 0; channel < 3; channel++)
@@ -82,61 +82,73 @@ LANE_FUNCTION vint encode(Display display, Pixels p)
     return rgb | (vint)((vuint)plain_byte(p.alpha) << 24);
 }
 
-static uint8_t *image_pixel(const Frame *frame, int x, int y, size_t pixel_size)
+/* Writes the patch whose sums are in the points from `first` on, and which is at (x, y) in the whole picture.
+ */
+static void write_bytes(const Frame *frame, Display display, const Points *points, int first, int x, int y)
 {
-    size_t index =
-        (size_t)(y - frame->region.y0) * (size_t)frame->image.width + (size_t)(x - frame->region.x0);
-    return (uint8_t *)frame->image.pixels + index * pixel_size;
-}
+    int32_t blocks[PATCH_PIXELS], rows[PATCH_SIZE][PATCH_SIZE];
+    for (int i = 0; i < PATCH_PIXELS; i += LANES)
+        vi_store(blocks + i, encode(display, pixels_at(display, points, first + i)));
+    for (int row = 0; row < PATCH_SIZE; row += BLOCK_SIZE)
+        vi_transpose_blocks(&blocks[TILE_INDEX(0, row)], rows[row], sizeof rows[0]);
 
-/* Writes the tile's four rows from `y` on. */
-static void write_bytes(const Frame *frame, const Tile *tile, Display display, Rect wanted, int y)
-{
-    int32_t rows[BLOCK_SIZE][TILE_SIZE];
-    for (int x = tile->patches.x0; x < tile->patches.x1; x += PATCH_SIZE) {
-        int32_t blocks[4 * BLOCK_PIXELS];
-        for (int i = 0; i < 4 * BLOCK_PIXELS; i += LANES)
-            vi_store(blocks + i, encode(display, pixels_at(display, &tile->points, TILE_INDEX(x, y) + i)));
-        vi_transpose_blocks(blocks, &rows[0][x], sizeof rows[0]);
-    }
-    size_t channels = (size_t)frame->image.channels;
-    for (int row = 0; row < BLOCK_SIZE; row++) {
-        int image_y = tile->rect.y0 + y + row;
-        if (image_y < wanted.y0 || image_y >= wanted.y1)
-            continue;
-        uint8_t *bytes = (uint8_t *)rows[row];
-        for (ptrdiff_t x = tile->patches.x0; x < tile->patches.x1 && channels == 3; x += LANES)
-            vi_store_triples(bytes + 3 * x, vi_load(&rows[row][x]));
-        memcpy(image_pixel(frame, wanted.x0, image_y, channels),
-               bytes + (size_t)(wanted.x0 - tile->rect.x0) * channels,
-               (size_t)(wanted.x1 - wanted.x0) * channels);
+    Rect r = rect_intersection(frame->region, (Rect){x, y, x + PATCH_SIZE, y + PATCH_SIZE});
+    size_t channels = (size_t)frame->image.channels, pitch = channels * (size_t)frame->image.width;
+    uint8_t *out = image_pixel(frame, r.x0, r.y0);
+    bool straight = channels == 3 && r.x1 - r.x0 == PATCH_SIZE;
+    for (int row = r.y0 - y; row < r.y1 - y; row++, out += pitch) {
+        uint8_t *bytes = straight ? out : (uint8_t *)rows[row];
+        for (ptrdiff_t i = 0; i < PATCH_SIZE && channels == 3; i += LANES)
+            vi_store_triples(bytes + 3 * i, vi_load(&rows[row][i]));
+        if (!straight)
+            memcpy(out, bytes + (size_t)(r.x0 - x) * channels, (size_t)(r.x1 - r.x0) * channels);
     }
 }
 
-static void write_floats(const Frame *frame, const Tile *tile, Display display, Rect wanted, int y)
+static void write_floats(const Frame *frame, Display display, const Points *points, int first, int x, int y)
 {
-    size_t pixel_size = (size_t)frame->image.channels * sizeof(float);
-    for (int x = tile->patches.x0; x < tile->patches.x1; x += BLOCK_SIZE) {
-        for (int first = 0; first < BLOCK_PIXELS; first += LANES) {
-            Pixels p = pixels_at(display, &tile->points, TILE_INDEX(x, y) + first);
-            for (int lane = 0; lane < LANES; lane++) {
-                int image_x = tile->rect.x0 + x + lane % BLOCK_SIZE,
-                    image_y = tile->rect.y0 + y + (first + lane) / BLOCK_SIZE;
-                float rgba[4] = {p.color.x[lane], p.color.y[lane], p.color.z[lane], p.alpha[lane]};
-                if (rects_overlap(wanted, (Rect){image_x, image_y, image_x + 1, image_y + 1}))
-                    memcpy(image_pixel(frame, image_x, image_y, pixel_size), rgba, pixel_size);
-            }
+    for (int i = 0; i < PATCH_PIXELS; i += LANES) {
+        Pixels p = pixels_at(display, points, first + i);
+        for (int lane = 0; lane < LANES; lane++) {
+            int image_x = x + TILE_X(i + lane), image_y = y + TILE_Y(i + lane);
+            float rgba[4] = {p.color.x[lane], p.color.y[lane], p.color.z[lane], p.alpha[lane]};
+            if (!rects_overlap(frame->region, (Rect){image_x, image_y, image_x + 1, image_y + 1}))
+                continue;
+            uint8_t *out = image_pixel(frame, image_x, image_y);
+            memcpy(out, rgba, 3 * sizeof(float));
+            if (frame->image.channels == 4)
+                memcpy(out + 3 * sizeof(float), &rgba[3], sizeof(float));
         }
     }
 }
 
-void resolve(const Frame *frame, Tile *tile)
+static void write_patch(const Frame *frame, Display display, const Tile *tile, int patch, int first)
+{
+    int x = tile->rect.x0 + TILE_X(patch), y = tile->rect.y0 + TILE_Y(patch);
+    if (rects_overlap(frame->region, (Rect){x, y, x + PATCH_SIZE, y + PATCH_SIZE}))
+        (display.linear ? write_floats : write_bytes)(frame, display, &tile->points, first, x, y);
+}
+
+void resolve_plain_patch(const Frame *frame, Tile *tile, int first)
 {
     Display display = display_of(frame);
-    Rect wanted = rect_intersection(tile->rect, frame->region);
-    if (rect_is_empty(wanted))
+    find_contributions(display, &tile->points, (PointRun){SPARE_POINTS, PATCH_PIXELS});
+    write_patch(frame, display, tile, first, SPARE_POINTS);
+}
+
+void resolve(const Frame *frame, Tile *tile)
+{
+    if (!rects_overlap(tile->rect, frame->region))
         return;
-    add_up_points(display, tile);
-    for (int y = (wanted.y0 - tile->rect.y0) & -BLOCK_SIZE; y < wanted.y1 - tile->rect.y0; y += BLOCK_SIZE)
-        (display.linear ? write_floats : write_bytes)(frame, tile, display, wanted, y);
+    Display display = display_of(frame);
+    int run_count = tile_run_count(tile);
+    for (int i = 0; i < run_count; i++)
+        if (!is_plain_patch(tile, tile_run(tile, i)))
+            find_contributions(display, &tile->points, tile_run(tile, i));
+    add_extra_points(&tile->points);
+    for (int i = 0; i < run_count; i++) {
+        PointRun run = tile_run(tile, i);
+        if (run.first < TILE_PIXELS && !is_plain_patch(tile, run))
+            write_patch(frame, display, tile, run.first, run.first);
+    }
 }

@@ -27,14 +27,14 @@ void find_catcher(Part *part, Batch *batch)
         Surface *s = &batch->surfaces[part->vector[i]];
         vmask lanes = part->lanes[i];
         SET3_WHERE(lanes, s->diffuse_color, v3_grey(v_splat(1.0f)));
-        SET3_WHERE(lanes, s->f0, (vfloat3){0});
-        SET3_WHERE(lanes, s->emissive, (vfloat3){0});
-        SET_WHERE(lanes, s->f90, 0.0f);
-        SET_WHERE(lanes, s->dielectric_f0, 0.0f);
-        SET_WHERE(lanes, s->dielectric_f90, 0.0f);
-        SET_WHERE(lanes, s->occlusion, 1.0f);
-        SET_WHERE(lanes, s->opacity,
-                  s->opacity * away_from_the_rim(part->hits.instance->mesh, &part->hits.hit[i]));
+        SET3_WHERE(lanes, s->material->f0, (vfloat3){0});
+        SET3_WHERE(lanes, s->material->emissive, (vfloat3){0});
+        SET_WHERE(lanes, s->material->f90, 0.0f);
+        SET_WHERE(lanes, s->material->dielectric_f0, 0.0f);
+        SET_WHERE(lanes, s->material->dielectric_f90, 0.0f);
+        SET_WHERE(lanes, s->material->occlusion, 1.0f);
+        SET_WHERE(lanes, s->material->opacity,
+                  s->material->opacity * away_from_the_rim(part->hits.instance->mesh, &part->hits.hit[i]));
         s->traits = vi_select(lanes, (s->traits | TRAIT_LIT) & ~TRAIT_SKIN, s->traits);
     }
     batch->has_catchers = true;
@@ -73,7 +73,7 @@ void catch_shadows(const Frame *frame, const Tile *tile, Batch *batch)
         if (!v_any(lanes))
             continue;
         vfloat3 lost = share_lost(batch->scene[v].color, light_in_the_open(frame, tile, s));
-        SET3_WHERE(lanes, s->base_color, v3_scale(lost, s->opacity));
+        SET3_WHERE(lanes, s->base_color, v3_scale(lost, s->material->opacity));
         TRACE(batch, v, lanes, TERM_CAUGHT, s->base_color);
         s->traits = vi_select(lanes, TRAIT_SHADOW_CATCHER, s->traits);
     }

@@ -39,9 +39,9 @@ LANE_FUNCTION vint split_vector(const Frame *frame, Batch *batch, int v, Scatter
     vint surface = vi_splat(NOT_SKIN), tint = {0};
     vfloat radius = {0};
     for (vmask left = skin; v_any(left);) {
-        int32_t index = s->instance[v_first(left)];
+        int32_t index = s->material->instance[v_first(left)];
         const Instance *instance = &frame->pose->instances[index];
-        vmask lanes = left & vi_equal(s->instance, index);
+        vmask lanes = left & vi_equal(s->material->instance, index);
         vint word = leading_bits(-s->position.z) | (int32_t)(instance->object << DISTANCE_BITS);
         strength = v3_select(lanes, v3_splat(instance->material->subsurface.color), strength);
         radius = v_select(lanes, instance->material->subsurface.radius, radius);
@@ -63,7 +63,7 @@ LANE_FUNCTION vint split_vector(const Frame *frame, Batch *batch, int v, Scatter
     v3_store(out->diffuse, i, diffuse);
     vi_store(out->surface + i, surface);
     v_store(out->radius + i, radius);
-    vi_store(out->instance + i, s->instance);
+    vi_store(out->instance + i, s->material->instance);
     return tint;
 }
 

@@ -58,6 +58,22 @@ static void gather_part(const Batch *batch, vmask *left, Part *part)
     part->alike_count = __builtin_popcountll(present & alike);
 }
 
+/* The same for a batch that lies all on one triangle, as on a floor or a wall. */
+static void take_whole_batch(const Batch *batch, vmask *left, Part *part)
+{
+    const Instance *instance = part->hits.instance;
+    int32_t triangle = ID_TRIANGLE(batch->id[0][0]) - (int32_t)instance->first_triangle;
+    Corners corners = corners_at(instance->mesh, vi_splat(triangle), true);
+    int count = part->hits.count = part->alike_count = batch->vector_count;
+    for (int v = 0; v < count; v++) {
+        part->vector[v] = v;
+        part->lanes[v] = left[v];
+        part->triangle[v] = triangle;
+        part->hits.hit[v].corners = corners;
+        left[v] &= v_not(left[v]);
+    }
+}
+
 LANE_FUNCTION void prefetch_vertices(const Hits *hits)
 {
     const Mesh *mesh = hits->instance->mesh;
@@ -114,60 +130,6 @@ static void find_normals(Part *part, Batch *batch)
     }
 }
 
-static void find_base_color(Part *part, Batch *batch)
-{
-    Hits *hits = &part->hits;
-    const Material *material = hits->instance->material;
-    Texel base[BATCH_VECTORS];
-    read_base_color(hits, base);
-    for (int i = 0; i < hits->count && material->edges; i++)
-        base[i].rgb = v3_scale(base[i].rgb, v_mix(0.05f, 1.0f, off_the_edges(&hits->hit[i])));
-    bool blended = material->alpha_mode == ALPHA_BLEND;
-    for (int i = 0; i < hits->count; i++) {
-        Surface *s = &batch->surfaces[part->vector[i]];
-        SET3_WHERE(part->lanes[i], s->base_color, base[i].rgb);
-        SET_WHERE(part->lanes[i], s->opacity, blended ? v_saturate(base[i].alpha) : v_splat(1.0f));
-    }
-}
-
-static void find_reflectance(Part *part, Batch *batch)
-{
-    Hits *hits = &part->hits;
-    const Material *m = hits->instance->material;
-    Texel room[4][BATCH_VECTORS];
-    Texels metal_rough = read_map(hits, MAP_METALLIC_ROUGHNESS, room[0]),
-           gloss = read_map(hits, MAP_GLOSSINESS, room[1]);
-    Texels specular = read_map(hits, MAP_SPECULAR, room[2]),
-           tint = read_map(hits, MAP_SPECULAR_COLOR, room[3]);
-    float head_on = (m->ior - 1) / (m->ior + 1);
-    vfloat3 plain_f0 = v3_scale(v3_splat(m->specular_color), head_on * head_on),
-            white = v3_grey(v_splat(1.0f));
-    bool varies = metal_rough.step | gloss.step | specular.step | tint.step,
-         skin = m->subsurface.enabled && !m->unlit;
-    vfloat metallic = {0}, roughness = {0}, weight = {0};
-    vfloat3 f0 = {0};
-    for (int i = 0, count = hits->count; i < count; i++) {
-        Surface *s = &batch->surfaces[part->vector[i]];
-        vmask lanes = part->lanes[i];
-        if (i == 0 || varies) {
-            metallic = m->metallic * texel_at(metal_rough, i)->rgb.z;
-            roughness = m->roughness * texel_at(metal_rough, i)->rgb.y;
-            if (gloss.step)
-                roughness = v_mix(1.0f, roughness, texel_at(gloss, i)->alpha);
-            weight = m->specular * channel_of(texel_at(specular, i), m->maps[MAP_SPECULAR].channel);
-            f0 = v3_scale(v3_min(v3_mul(plain_f0, texel_at(tint, i)->rgb), white), weight);
-        }
-        /* Skin is lit as if it were white, and gets its colour after scattering. */
-        vfloat3 color = skin ? white : s->base_color;
-        SET_WHERE(lanes, s->roughness, v_max(roughness, MIN_ROUGHNESS));
-        SET_WHERE(lanes, s->dielectric_f0, v3_largest(f0));
-        SET_WHERE(lanes, s->dielectric_f90, weight);
-        SET3_WHERE(lanes, s->f0, v3_mix(f0, color, metallic));
-        SET_WHERE(lanes, s->f90, v_mix(weight, 1.0f, metallic));
-        SET3_WHERE(lanes, s->diffuse_color, v3_scale(color, 1.0f - metallic));
-    }
-}
-
 static int traits_of(const Frame *frame, const Instance *instance)
 {
     const Material *material = instance->material;
@@ -177,22 +139,81 @@ static int traits_of(const Frame *frame, const Instance *instance)
            (material->shadow_catcher ? TRAIT_SHADOW_CATCHER : 0);
 }
 
-static void find_the_rest(const Frame *frame, Part *part, Batch *batch)
+/* The maps that MaterialTerms depend on, but for the base colour's. */
+typedef struct TermMaps {
+    Texels metal_rough, gloss, specular, tint, occlusion, emissive;
+} TermMaps;
+
+/* `color` is the one that the surface is lit with. */
+LANE_FUNCTION void set_terms(const Material *m, const TermMaps *maps, int i, Texel color, vfloat metallic,
+                             vmask lanes, MaterialTerms *terms)
+{
+    vfloat roughness = m->roughness * texel_at(maps->metal_rough, i)->rgb.y;
+    if (maps->gloss.step)
+        roughness = v_mix(1.0f, roughness, texel_at(maps->gloss, i)->alpha);
+    float head_on = (m->ior - 1) / (m->ior + 1);
+    vfloat weight = m->specular * channel_of(texel_at(maps->specular, i), m->maps[MAP_SPECULAR].channel);
+    vfloat3 f0 =
+        v3_mul(v3_scale(v3_splat(m->specular_color), head_on * head_on), texel_at(maps->tint, i)->rgb);
+    f0 = v3_scale(v3_min(f0, v3_grey(v_splat(1.0f))), weight);
+    SET_WHERE(lanes, terms->roughness, v_max(roughness, MIN_ROUGHNESS));
+    SET_WHERE(lanes, terms->dielectric_f0, v3_largest(f0));
+    SET_WHERE(lanes, terms->dielectric_f90, weight);
+    SET3_WHERE(lanes, terms->f0, v3_mix(f0, color.rgb, metallic));
+    SET_WHERE(lanes, terms->f90, v_mix(weight, 1.0f, metallic));
+    SET_WHERE(lanes, terms->opacity, m->alpha_mode == ALPHA_BLEND ? v_saturate(color.alpha) : v_splat(1.0f));
+    SET_WHERE(lanes, terms->occlusion,
+              v_mix(1.0f, texel_at(maps->occlusion, i)->rgb.x, m->maps[MAP_OCCLUSION].strength));
+    SET3_WHERE(lanes, terms->emissive, v3_mul(v3_splat(m->emissive), texel_at(maps->emissive, i)->rgb));
+}
+
+/* Whether they are the same at every point, and no later step changes them. */
+static bool terms_are_constant(const Hits *hits, const TermMaps *maps)
+{
+    const Material *m = hits->instance->material;
+    bool base_varies = has_map(hits, MAP_BASE_COLOR) || has_map(hits, MAP_OPACITY) ||
+                       hits->instance->mesh->colors || m->edges;
+    return !(maps->metal_rough.step | maps->gloss.step | maps->specular.step | maps->tint.step |
+             maps->occlusion.step | maps->emissive.step) &&
+           !(base_varies && (m->metallic > 0 || m->alpha_mode == ALPHA_BLEND)) && !lobes_of(m) &&
+           !m->shadow_catcher;
+}
+
+static void find_material(const Frame *frame, Part *part, Batch *batch)
 {
     Hits *hits = &part->hits;
     const Material *m = hits->instance->material;
-    Texel room[2][BATCH_VECTORS];
-    Texels occlusion = read_map(hits, MAP_OCCLUSION, room[0]),
-           emissive = read_map(hits, MAP_EMISSIVE, room[1]);
+    Texel base[BATCH_VECTORS], room[6][BATCH_VECTORS];
+    read_base_color(hits, base);
+    for (int i = 0; i < hits->count && m->edges; i++)
+        base[i].rgb = v3_scale(base[i].rgb, v_mix(0.05f, 1.0f, off_the_edges(&hits->hit[i])));
+    TermMaps maps;
+    maps.metal_rough = read_map(hits, MAP_METALLIC_ROUGHNESS, room[0]);
+    maps.gloss = read_map(hits, MAP_GLOSSINESS, room[1]);
+    maps.specular = read_map(hits, MAP_SPECULAR, room[2]);
+    maps.tint = read_map(hits, MAP_SPECULAR_COLOR, room[3]);
+    maps.occlusion = read_map(hits, MAP_OCCLUSION, room[4]);
+    maps.emissive = read_map(hits, MAP_EMISSIVE, room[5]);
+
     int traits = traits_of(frame, hits->instance), instance = (int)(hits->instance - frame->pose->instances);
-    for (int i = 0; i < hits->count; i++) {
+    bool constant = terms_are_constant(hits, &maps);
+    MaterialTerms *shared = NULL;
+    for (int i = 0, count = hits->count; i < count; i++) {
         Surface *s = &batch->surfaces[part->vector[i]];
         vmask lanes = part->lanes[i];
-        SET_WHERE(lanes, s->occlusion,
-                  v_mix(1.0f, texel_at(occlusion, i)->rgb.x, m->maps[MAP_OCCLUSION].strength));
-        SET3_WHERE(lanes, s->emissive, v3_mul(v3_splat(m->emissive), texel_at(emissive, i)->rgb));
+        vfloat metallic = m->metallic * texel_at(maps.metal_rough, i)->rgb.z;
+        /* Skin is lit as if it were white, and gets its colour after scattering. */
+        Texel color = {traits & TRAIT_SKIN ? v3_grey(v_splat(1.0f)) : base[i].rgb, base[i].alpha};
         s->traits = vi_select(lanes, traits, s->traits);
-        s->instance = vi_select(lanes, instance, s->instance);
+        SET3_WHERE(lanes, s->base_color, base[i].rgb);
+        SET3_WHERE(lanes, s->diffuse_color, v3_scale(color.rgb, 1.0f - metallic));
+        if (shared && v_all(lanes)) {
+            s->material = shared;
+            continue;
+        }
+        set_terms(m, &maps, i, color, metallic, lanes, s->material);
+        s->material->instance = vi_select(lanes, instance, s->material->instance);
+        shared = constant && v_all(lanes) ? s->material : shared;
     }
 }
 
@@ -206,10 +227,10 @@ static void finish_surfaces(const Frame *frame, Batch *batch)
         Surface *s = &batch->surfaces[v];
         vmask surface = has_trait(s, TRAIT_SURFACE);
         s->normal = v3_normalize(s->normal);
-        s->face_normal = v3_normalize(s->face_normal);
         s->view = v3_normalize(v3_scale(ray_through(lens, batch->x[v], batch->y[v]).direction, -1.0f));
-        batch->scene[v] = (SceneColor){
-            .color = v3_select(has_trait(s, TRAIT_LIT), v3_scale(s->emissive, pre_exposure), s->base_color)};
+        batch->scene[v] =
+            (SceneColor){.color = v3_select(has_trait(s, TRAIT_LIT),
+                                            v3_scale(s->material->emissive, pre_exposure), s->base_color)};
         low = v3_select(surface, v3_min(s->position, low), low);
         high = v3_select(surface, v3_max(s->position, high), high);
     }
@@ -220,9 +241,12 @@ static void finish_surfaces(const Frame *frame, Batch *batch)
 void find_surfaces(const Frame *frame, Batch *batch)
 {
     vmask left[BATCH_VECTORS];
+    vint unlike = {0};
     for (int v = 0; v < batch->vector_count; v++) {
         left[v] = vi_greater(batch->id[v], NO_SURFACE);
-        batch->surfaces[v].traits = batch->surfaces[v].instance = vi_splat(0);
+        unlike |= batch->id[v] ^ batch->id[0][0];
+        batch->surfaces[v].traits = vi_splat(0);
+        batch->surfaces[v].material = &batch->terms[v];
     }
     batch->has_surfaces = false;
     for (int v = 0; v < batch->vector_count; v++) {
@@ -230,14 +254,12 @@ void find_surfaces(const Frame *frame, Batch *batch)
             uint32_t index = instance_of(frame, (uint32_t)ID_TRIANGLE(batch->id[v][v_first(left[v])]));
             Part part;
             begin_hits(&part.hits, &frame->pose->instances[index], &frame->placements[index]);
-            gather_part(batch, left, &part);
+            (v_all(vi_equal(unlike, 0)) ? take_whole_batch : gather_part)(batch, left, &part);
             prefetch_vertices(&part.hits);
             find_positions(frame->lens, &part, batch);
             prefetch_maps(&part.hits);
             find_normals(&part, batch);
-            find_base_color(&part, batch);
-            find_reflectance(&part, batch);
-            find_the_rest(frame, &part, batch);
+            find_material(frame, &part, batch);
             if (lobes_of(part.hits.instance->material))
                 find_lobes(frame->lens, &part, batch);
             if (part.hits.instance->material->shadow_catcher)

@@ -74,8 +74,8 @@ void add_transmitted_light(const Frame *frame, Batch *batch)
         if (!v_any(lanes) || !frame->backdrop.texels)
             continue;
         Glass *glass = &batch->glass[v];
-        vfloat3 reflected = specular_albedo(v3_grey(s->dielectric_f0), s->dielectric_f90,
-                                            v3_dot(s->normal, s->view), s->roughness);
+        vfloat3 reflected = specular_albedo(v3_grey(s->material->dielectric_f0), s->material->dielectric_f90,
+                                            v3_dot(s->normal, s->view), s->material->roughness);
         vfloat3 passed = v3_scale(glass->tint, 1.0f - reflected.x);
         Texel behind = seen_through(frame, batch, v, lanes);
         TRACE(batch, v, lanes, TERM_TRANSMITTED, v3_scale(v3_mul(passed, behind.rgb), 1 / frame->exposure));

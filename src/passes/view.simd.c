@@ -33,8 +33,8 @@ static vfloat3 shown(const Frame *frame, const Surface *s)
     if (frame->view == OMBRA_VIEW_ALBEDO)
         return s->base_color;
     vint object = {0}; /* counted from 1 */
-    for (int lane = 0; lane < LANES; lane++)
-        object[lane] = (int32_t)frame->pose->instances[s->instance[lane]].object + 1;
+    FOR_EACH_BIT (lane, v_bits(has_trait(s, TRAIT_SURFACE)))
+        object[lane] = (int32_t)frame->pose->instances[s->material->instance[lane]].object + 1;
     return numbers ? v3_grey(v_to_float(object)) : color_of_number(object);
 }
 

@@ -40,6 +40,15 @@ LANE_FUNCTION void split_pixels(const int32_t *ids, int index, bool join, Points
     }
 }
 
+static bool has_edges(const int32_t *ids, int sample_count)
+{
+    vint unlike = {0};
+    for (ptrdiff_t sample = 1; sample < sample_count; sample++)
+        for (int i = 0; i < PATCH_PIXELS; i += LANES)
+            unlike |= vi_load(ids + i) ^ vi_load(ids + sample * TILE_PIXELS + i);
+    return !v_all(vi_equal(unlike, 0));
+}
+
 bool find_visible_points(const Frame *frame, Tile *tile)
 {
     RasterTarget target = {&frame->opaque, tile->number, frame->sample_count,
@@ -50,8 +59,14 @@ bool find_visible_points(const Frame *frame, Tile *tile)
     Points *points = &tile->points;
     points->end = TILE_PIXELS;
     bool join = frame->pose->output.antialias != ANTIALIAS_FULL;
+    bool points_are_read = frame->skin.tiles || frame->layered.drawn_count || frame->meter || frame->trace;
+    tile->plain_patches = 0;
     for (int patch = 0, patch_count = tile_run_count(tile); patch < patch_count; patch++) {
         int first = tile_run(tile, patch).first;
+        if (join && !points_are_read && !has_edges(tile->ids + first, frame->sample_count)) {
+            tile->plain_patches |= (uint64_t)1 << first / PATCH_PIXELS;
+            continue;
+        }
         for (int i = first; i < first + PATCH_PIXELS; i += LANES) {
             if (frame->sample_count == 1)
                 set_first_points(points, i, vi_splat(ALL_SAMPLES), vi_load(tile->ids + i));

@@ -16,24 +16,27 @@ typedef struct Binning {
 } Binning;
 
 /* The columns and rows of the tiles that a cluster's pixels are in. */
-static Rect tiles_under(const Bins *bins, const BinnedCluster *cluster)
+static inline Rect tiles_under(const Bins *bins, uint32_t per_step, const BinnedCluster *cluster)
 {
-    int step = bins->tile_size - bins->overlap;
-    return (Rect){int_max(cluster->x0 - bins->overlap, 0) / step,
-                  int_max(cluster->y0 - bins->overlap, 0) / step,
-                  int_min((cluster->x1 - 1) / step + 1, bins->columns),
-                  int_min((cluster->y1 - 1) / step + 1, bins->rows)};
+    int edges[4] = {int_max(cluster->x0 - bins->overlap, 0), int_max(cluster->y0 - bins->overlap, 0),
+                    cluster->x1 - 1, cluster->y1 - 1};
+    int left = (int)((uint64_t)edges[0] * per_step >> 30), top = (int)((uint64_t)edges[1] * per_step >> 30);
+    int right = (int)((uint64_t)edges[2] * per_step >> 30),
+        bottom = (int)((uint64_t)edges[3] * per_step >> 30);
+    return (Rect){left, top, int_min(right + 1, bins->columns), int_min(bottom + 1, bins->rows)};
 }
 
 /* A counting sort, which keeps the clusters of a tile in their order. */
 static bool sort_into_tiles(Arena *arena, const Bins *bins, BinSlice *slice, size_t count)
 {
     size_t tile_count = (size_t)bins->columns * (size_t)bins->rows, total = 0;
+    uint32_t per_step =
+        (1u << 30) / (uint32_t)(bins->tile_size - bins->overlap) + 1; /* to divide by multiplying */
     uint32_t *starts = ARENA_NEW(arena, uint32_t, tile_count + 1);
     if (!starts)
         return false;
     for (size_t i = 0; i < count; i++) {
-        Rect tiles = tiles_under(bins, &slice->clusters[i]);
+        Rect tiles = tiles_under(bins, per_step, &slice->clusters[i]);
         for (int row = tiles.y0; row < tiles.y1; row++)
             for (int column = tiles.x0; column < tiles.x1; column++)
                 starts[row * bins->columns + column]++;
@@ -46,7 +49,7 @@ static bool sort_into_tiles(Arena *arena, const Bins *bins, BinSlice *slice, siz
     if (!slice->entries)
         return false;
     for (size_t i = count; i-- > 0;) {
-        Rect tiles = tiles_under(bins, &slice->clusters[i]);
+        Rect tiles = tiles_under(bins, per_step, &slice->clusters[i]);
         for (int row = tiles.y0; row < tiles.y1; row++)
             for (int column = tiles.x0; column < tiles.x1; column++)
                 slice->entries[--starts[row * bins->columns + column]] = (uint32_t)i;

@@ -11,6 +11,13 @@ LANE_FUNCTION vint greatest_of(const vint v[3])
     return vi_max(vi_max(v[0], v[1]), v[2]);
 }
 
+/* a d - b c by Kahan's method: its sign is exact, and it keeps its digits for a sliver. */
+LANE_FUNCTION vfloat determinant(vfloat a, vfloat b, vfloat c, vfloat d)
+{
+    vfloat product = b * c;
+    return v_fma(a, d, -product) - v_fma(b, c, -product);
+}
+
 void cover_triangles(Canvas *canvas, Triangles *triangles, int vector_count)
 {
     int first_sample = canvas->target->sample_count == 1 ? 128 : 32, last_sample = SUBPIXELS - first_sample;
@@ -30,15 +37,14 @@ void cover_triangles(Canvas *canvas, Triangles *triangles, int vector_count)
         t->x1 = vi_min(x1, last_x);
         t->y1 = vi_min(y1, last_y);
 
-        /* Twice the area, positive if clockwise on screen. Kahan's determinant, so that its sign is exact. */
+        /* Twice the area, positive if clockwise on screen. */
         vfloat dx1 = v_to_float(t->x[1] - t->x[0]), dy1 = v_to_float(t->y[1] - t->y[0]),
                dz1 = t->depth[1] - t->depth[0];
         vfloat dx2 = v_to_float(t->x[2] - t->x[0]), dy2 = v_to_float(t->y[2] - t->y[0]),
                dz2 = t->depth[2] - t->depth[0];
-        vfloat product = dx2 * dy1, area = v_fma(dx1, dy2, -product) - v_fma(dx2, dy1, -product);
-        vfloat per_area = (float)SUBPIXELS / area;
-        t->slope_x = v_fma(dz1, dy2, -(dz2 * dy1)) * per_area;
-        t->slope_y = v_fma(dz2, dx1, -(dz1 * dx2)) * per_area;
+        vfloat area = determinant(dx1, dy1, dx2, dy2), per_area = (float)SUBPIXELS / area;
+        t->slope_x = determinant(dz1, dy1, dz2, dy2) * per_area;
+        t->slope_y = determinant(dx1, dz1, dx2, dz2) * per_area;
         t->turn = (vint)area >> 31;
         vint back = (t->turn + 1) ^ mirrored;
         t->id = 2 * t->number + back;

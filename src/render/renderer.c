@@ -55,6 +55,7 @@ static Tile *workspace(Renderer *renderer, int worker)
         tile->batch = tile->stencils = tile->slabs = tile->slab_table = tile->page_drawer.opacity_sums =
             tile->scratch;
         tile->page_drawer.seconds = 0;
+        tile->plain_patches = 0;
         memset(tile->seconds, 0, sizeof tile->seconds);
     }
     return tile;

@@ -33,13 +33,19 @@ static void shade_points(const Frame *frame, Tile *tile)
     Batch *batch = tile_batch(tile);
     for (int i = 0, count = batch ? tile_run_count(tile) : 0; i < count; i++) {
         PointRun run = tile_run(tile, i);
-        load_batch(tile, points->pixel + run.first, points->samples + run.first, points->id + run.first,
-                   run.count, batch);
+        bool plain = is_plain_patch(tile, run);
+        if (plain)
+            load_plain_patch(frame, tile, run.first, batch);
+        else
+            load_batch(tile, points->pixel + run.first, points->samples + run.first, points->id + run.first,
+                       run.count, batch);
         shade(frame, tile, batch);
         if (frame->skin.tiles)
             split_skin(frame, tile, batch, run.first);
-        store_batch(frame, batch, points, run.first);
-        darken_background(frame, batch, points, run.first);
+        store_batch(frame, batch, points, plain ? SPARE_POINTS : run.first);
+        darken_background(frame, batch, points, plain ? SPARE_POINTS : run.first);
+        if (plain)
+            resolve_plain_patch(frame, tile, run.first);
     }
 }
 

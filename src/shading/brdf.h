@@ -69,16 +69,16 @@ LANE_FUNCTION vfloat specular_lobe(Angles a, vfloat roughness)
     return specular_lobe_of(a, microfacets_of(a.n_v, roughness));
 }
 
-/* pi times the BRDF is diffuse_color x `diffuse` + `specular`. */
+/* pi times the BRDF, times `scale`, is diffuse_color x `diffuse` + `specular`. */
 typedef struct Reflectance {
     vfloat diffuse;
     vfloat3 specular;
 } Reflectance;
 
-LANE_FUNCTION Reflectance reflectance(const Surface *s, Angles a, Microfacets m)
+LANE_FUNCTION Reflectance reflectance(const Surface *s, Angles a, Microfacets m, vfloat scale)
 {
-    vfloat grazing = fresnel_weight(a), lobe = specular_lobe_of(a, m);
-    vfloat at_f90 = lobe * grazing;
-    return (Reflectance){1.0f - v_mix(s->dielectric_f0, s->dielectric_f90, grazing),
-                         v3_step(v3_grey(s->f90 * at_f90), s->f0, lobe - at_f90)};
+    const MaterialTerms *terms = s->material;
+    vfloat grazing = fresnel_weight(a), lobe = specular_lobe_of(a, m) * scale, at_f90 = lobe * grazing;
+    return (Reflectance){v_fma(v_mix(terms->dielectric_f0, terms->dielectric_f90, grazing), -scale, scale),
+                         v3_step(v3_grey(terms->f90 * at_f90), terms->f0, lobe - at_f90)};
 }

@@ -100,7 +100,7 @@ typedef struct Linear {
  * / facing (Moller and Trumbore 1997, with all that does not depend on the ray taken out). */
 typedef struct Face {
     vfloat3 corner, side1, side2;
-    vfloat3 normal; /* on the eye's side, and not a unit vector */
+    vfloat3 normal; /* unit, on the eye's side */
     Linear first, second, facing;
 } Face;
 
@@ -116,17 +116,17 @@ LANE_FUNCTION Face face_of(const Mesh *mesh, const Corners *corners, const Matri
     Face f = {.corner = v3_transform_point(to_eye, as_float3(p.at)),
               .side1 = v3_transform_vector(to_eye, as_float3(p.first)),
               .side2 = v3_transform_vector(to_eye, as_float3(p.second))};
-    vfloat3 normal = v3_cross(f.side2, f.side1);
+    vfloat3 normal = v3_cross(f.side2, f.side1), unit = v3_normalize(normal);
     if (lens.orthographic) { /* plain areas on the screen */
         f.first = (Linear){f.side2.y, -f.side2.x, v_fma(f.corner.y, f.side2.x, -(f.corner.x * f.side2.y))};
         f.second = (Linear){-f.side1.y, f.side1.x, v_fma(f.corner.x, f.side1.y, -(f.corner.y * f.side1.x))};
         f.facing = (Linear){.constant = -normal.z};
-        f.normal = v3_flip_sign(normal, normal.z);
+        f.normal = v3_flip_sign(unit, normal.z);
     } else {
         f.first = along_ray(v3_cross(f.corner, f.side2));
         f.second = along_ray(v3_cross(f.side1, f.corner));
         f.facing = along_ray(normal);
-        f.normal = v3_flip_sign(normal, -v3_dot(normal, f.corner));
+        f.normal = v3_flip_sign(unit, -v3_dot(normal, f.corner));
     }
     return f;
 }

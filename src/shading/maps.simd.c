@@ -3,6 +3,7 @@
 /* The material's scale and offset, and then the map's own transform. */
 typedef struct UvTransform {
     float per_u[2], per_v[2], offset[2];
+    bool identity;
 } UvTransform;
 
 static UvTransform uv_transform_of(const Material *material, const Map *map)
@@ -14,17 +15,25 @@ static UvTransform uv_transform_of(const Material *material, const Map *map)
         t.per_v[n] = row[1] * material->uv_scale[1];
         t.offset[n] = row[0] * material->uv_offset[0] + row[1] * material->uv_offset[1] + row[2];
     }
+    t.identity = t.per_u[0] == 1 && t.per_v[0] == 0 && t.offset[0] == 0 && t.per_u[1] == 0 &&
+                 t.per_v[1] == 1 && t.offset[1] == 0;
     return t;
 }
 
 LANE_FUNCTION Attribute coordinates_of(const float *uvs, const UvTransform *t, const Hit *hit)
 {
-    Attribute uv = uvs ? attribute_of(uvs, 2, &hit->corners) : (Attribute){0}, out;
+    Attribute uv, out;
+    if (uvs)
+        uv = attribute_of(uvs, 2, &hit->corners);
+    else
+        uv.at[0] = uv.at[1] = uv.first[0] = uv.first[1] = uv.second[0] = uv.second[1] = v_splat(0.0f);
     UNROLLED
     for (int n = 0; n < 2; n++) {
-        out.at[n] = v_fma(uv.at[0], t->per_u[n], v_fma(uv.at[1], t->per_v[n], t->offset[n]));
-        out.first[n] = v_fma(uv.first[0], t->per_u[n], uv.first[1] * t->per_v[n]);
-        out.second[n] = v_fma(uv.second[0], t->per_u[n], uv.second[1] * t->per_v[n]);
+        out.at[n] =
+            t->identity ? uv.at[n] : v_fma(uv.at[0], t->per_u[n], v_fma(uv.at[1], t->per_v[n], t->offset[n]));
+        out.first[n] = t->identity ? uv.first[n] : v_fma(uv.first[0], t->per_u[n], uv.first[1] * t->per_v[n]);
+        out.second[n] =
+            t->identity ? uv.second[n] : v_fma(uv.second[0], t->per_u[n], uv.second[1] * t->per_v[n]);
     }
     return out;
 }

@@ -32,7 +32,7 @@ LANE_FUNCTION vmask receives_modulated_shadow(const EyeLight *light, const Surfa
     vmask surface = has_trait(s, TRAIT_SURFACE);
     if (light->source->shadow_mode != SHADOW_MODULATE_BETTER || !v_any(surface))
         return surface;
-    return surface & v_at_most(v3_largest(s->emissive), 1.0f) &
+    return surface & v_at_most(v3_largest(s->material->emissive), 1.0f) &
            v_greater(v3_dot(s->normal, arrival_at(light, s->position).to_light), 0.0f);
 }
 

@@ -8,8 +8,8 @@ static void reflect_image(const EyeSky *sky, const Batch *batch, const int *vect
     vfloat roughness[BATCH_VECTORS];
     for (int i = 0; i < count; i++) {
         const Surface *s = &batch->surfaces[vectors[i]];
-        directions[i] = lobe_direction(s->normal, s->view, s->roughness);
-        roughness[i] = s->roughness;
+        directions[i] = lobe_direction(s->normal, s->view, s->material->roughness);
+        roughness[i] = s->material->roughness;
     }
     if (count > 0)
         map_radiance(sky, count, directions, roughness, radiance);
@@ -20,14 +20,16 @@ LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Batch *batch, int v, O
                                  vfloat3 radiance)
 {
     const Surface *s = &batch->surfaces[v];
-    vfloat3 albedo = specular_albedo(s->f0, s->f90, v3_dot(s->normal, s->view), s->roughness);
-    vfloat3 irradiance = v3_scale(sky_irradiance(sky, open.normal), open.diffuse * s->occlusion);
+    vfloat3 albedo = specular_albedo(s->material->f0, s->material->f90, v3_dot(s->normal, s->view),
+                                     s->material->roughness);
+    vfloat3 irradiance = v3_scale(sky_irradiance(sky, open.normal), open.diffuse * s->material->occlusion);
     irradiance = v3_step(irradiance, v3_splat(fill), 1.0f - open.visibility);
     vfloat3 color = v3_mul(s->diffuse_color, v3_sub(v3_grey(v_splat(1.0f)), albedo));
     vfloat3 mirrored = v3_mul(albedo, radiance);
     if (batch->has_lobes)
         mirrored = v3_add(mirrored, lobes_under_sky(sky, batch, v));
-    SkyLight light = {v3_mul(color, irradiance), v3_scale(mirrored, open.visibility * s->occlusion)};
+    SkyLight light = {v3_mul(color, irradiance),
+                      v3_scale(mirrored, open.visibility * s->material->occlusion)};
     TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_VISIBILITY, open.visibility);
     TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_NORMAL, open.normal);
     TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_IRRADIANCE, irradiance);
@@ -54,8 +56,8 @@ void find_sky_light(const EyeSky *sky, const Occlusion *occlusion, Float3 fill, 
     for (int i = 0; i < count; i++) {
         int v = vectors[i];
         const Surface *s = &batch->surfaces[v];
-        lights[v] =
-            sky_light(sky, batch, v, occlusion ? open[v] : wide_open(s), fill,
-                      has_image ? radiance[i] : sky_reflection(sky, s->normal, s->view, s->roughness));
+        lights[v] = sky_light(sky, batch, v, occlusion ? open[v] : wide_open(s), fill,
+                              has_image ? radiance[i]
+                                        : sky_reflection(sky, s->normal, s->view, s->material->roughness));
     }
 }

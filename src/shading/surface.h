@@ -8,26 +8,29 @@
 #include "raster/tile.h"
 #include "shading/lobes.h"
 
+/* What most materials hold constant. Vectors within one such material share one copy, which spares the cache.
+ */
+typedef struct MaterialTerms {
+    vint instance;
+    vfloat3 emissive;
+    vfloat opacity, occlusion, roughness;
+    vfloat3 f0; /* the specular reflectance head-on, */
+    vfloat f90; /* and at a grazing angle */
+    vfloat dielectric_f0,
+        dielectric_f90; /* the same without the metal: what the diffuse layer does not get */
+} MaterialTerms;
+
 /* A vector of points. */
 typedef struct Surface {
     vfloat3 position;
     vfloat3 view;        /* unit, towards the eye */
     vfloat3 normal;      /* unit, for shading */
     vfloat3 face_normal; /* unit, the triangle's own, on the side that is seen */
-    vint instance;
-    vint traits;
-
-    vfloat3 base_color, emissive;
-    vfloat opacity, occlusion, roughness;
+    vfloat3 base_color;
     vfloat3 diffuse_color; /* base colour x (1 - metallic) */
-    vfloat3 f0;            /* the specular reflectance head-on, */
-    vfloat f90;            /* and at a grazing angle */
-    vfloat dielectric_f0,
-        dielectric_f90; /* the same without the metal: what the diffuse layer does not get */
-    vfloat spare; /* makes the size odd in vectors, or a field's every copy would fall in the same few cache sets */
+    vint traits;
+    MaterialTerms *material;
 } Surface;
-
-_Static_assert(sizeof(Surface) / sizeof(vfloat) % 2 == 1, "drop or add the spare vector");
 
 typedef enum Trait {
     TRAIT_SURFACE = 1, /* without it the point is background, and the rest of its Surface holds anything */
@@ -65,6 +68,7 @@ typedef struct Batch {
     vint samples[BATCH_VECTORS]; /* a bit for each of its pixel's samples that a point stands for */
     Surface surfaces[BATCH_VECTORS];
     SceneColor scene[BATCH_VECTORS];
+    MaterialTerms terms[BATCH_VECTORS]; /* of the surfaces that do not share */
 
     bool has_lobes; /* without it, what follows is never touched */
     Coat coats[BATCH_VECTORS];

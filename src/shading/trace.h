@@ -87,15 +87,15 @@ static inline void trace_surfaces(const Batch *batch)
         TRACE(batch, v, vi_greater(batch->samples[v], 0), TERM_TRAITS, v_to_float(s->traits));
         if (!v_any(lanes))
             continue;
-        TRACE(batch, v, lanes, TERM_INSTANCE, v_to_float(s->instance));
+        TRACE(batch, v, lanes, TERM_INSTANCE, v_to_float(s->material->instance));
         TRACE(batch, v, lanes, TERM_POSITION, s->position);
         TRACE(batch, v, lanes, TERM_NORMAL, s->normal);
         TRACE(batch, v, lanes, TERM_BASE_COLOR, s->base_color);
-        TRACE(batch, v, lanes, TERM_OPACITY, s->opacity);
+        TRACE(batch, v, lanes, TERM_OPACITY, s->material->opacity);
         TRACE(batch, v, lit, TERM_DIFFUSE_COLOR, s->diffuse_color);
-        TRACE(batch, v, lit, TERM_F0, s->f0);
-        TRACE(batch, v, lit, TERM_ROUGHNESS, s->roughness);
-        TRACE(batch, v, lit, TERM_EMISSIVE, s->emissive);
+        TRACE(batch, v, lit, TERM_F0, s->material->f0);
+        TRACE(batch, v, lit, TERM_ROUGHNESS, s->material->roughness);
+        TRACE(batch, v, lit, TERM_EMISSIVE, s->material->emissive);
         TRACE(batch, v, lanes, TERM_AFTER_EMISSION, batch->scene[v]);
     }
 }

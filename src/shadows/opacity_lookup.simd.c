@@ -85,7 +85,7 @@ LANE_FUNCTION vfloat own_opacity(const Batch *batch, int v)
 {
     const Surface *s = &batch->surfaces[v];
     return v_select(has_trait(s, TRAIT_GLASS), batch->glass[v].stops,
-                    batch->of_layers ? s->opacity : v_splat(0.0f));
+                    batch->of_layers ? s->material->opacity : v_splat(0.0f));
 }
 
 LANE_FUNCTION void place_probe(const PlacedMap *placed, const Surface *s, Probe *probe)
