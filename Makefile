@@ -129,7 +129,7 @@ test: $(BUILD)/ombra $(BUILD)/ombra-failing $(BUILD)/ombra-test
 	@OMBRA="$(abspath $(BUILD)/ombra)" $(BUILD)/ombra-test $(ONLY)
 
 demo: $(BUILD)/ombra
-	$(BUILD)/ombra render $(firstword $(wildcard scenes/demo.json) scenes/three_lights.json) -o $(BUILD)/demo.png
+	$(BUILD)/ombra render scenes/demo.json -o $(BUILD)/demo.png
 	@echo "The picture is in $(BUILD)/demo.png"
 
 $(BUILD)/ombra-measure: $(BUILD)/obj/tests/bench/measure.o $(LIBRARY_OBJECTS)
