@@ -42,7 +42,8 @@ void show_view(const Frame *frame, Batch *batch)
 {
     for (int v = 0; v < batch->vector_count; v++) {
         vmask surface = has_trait(&batch->surfaces[v], TRAIT_SURFACE);
-        if (v_any(surface))
-            batch->scene[v].color = v3_select(surface, shown(frame, &batch->surfaces[v]), (vfloat3){0});
+        batch->scene[v].color = v_any(surface)
+                                    ? v3_select(surface, shown(frame, &batch->surfaces[v]), (vfloat3){0})
+                                    : (vfloat3){0};
     }
 }
