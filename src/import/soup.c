@@ -120,8 +120,9 @@ Material soup_default_material(const Soup *soup)
 {
     Material material = material_default();
     material.double_sided = true;
-    if (soup_value_count(soup, ATTRIBUTE_COLOR))
-        material.base_color = (Float3){1, 1, 1};
+    /* Clay: dark enough for light to show its form, and warm so that no face matches a grey background. */
+    material.base_color =
+        soup_value_count(soup, ATTRIBUTE_COLOR) ? (Float3){1, 1, 1} : (Float3){0.58f, 0.53f, 0.46f};
     return material;
 }
 

@@ -63,7 +63,7 @@ static double three_decimals(double x)
 /* The sun stands above the camera's left shoulder, so the side in view is lit and its shadows show. */
 bool studio_add_lighting(SettingTree *tree, double azimuth, double elevation, double brightness)
 {
-    double around = azimuth - 20, above = 40 + elevation * (elevation > 0 ? 0.15 : 1.1);
+    double around = azimuth - 25, above = 47 + elevation * (elevation > 0 ? 0.15 : 1.25);
     Vec3 direction = {three_decimals(-sin_degrees(around) * cos_degrees(above)),
                       three_decimals(-sin_degrees(above)),
                       three_decimals(-cos_degrees(around) * cos_degrees(above))};

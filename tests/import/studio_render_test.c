@@ -70,3 +70,24 @@ TEST(the_printed_studio_renders_the_same_bytes)
             " ombra render robot.gltf $options --time 1 && ombra render away/printed.json --time 1 && cmp "
             "robot.png printed.png");
 }
+
+/* The pipe fills long before the last frame, so the file is gone while most are still to come. */
+TEST(a_turntable_loads_its_model_once)
+{
+    write_gem("gem.obj", 1, (Vec3){0, 0, 0});
+    succeed("ombra render gem.obj --size 128x128 --turntable 64 -o - |"
+            " { dd bs=1 count=1 >/dev/null 2>&1; rm gem.obj; test $(wc -c) -gt 100000; }");
+}
+
+TEST(the_faces_of_a_plain_cube_differ_from_each_other_and_from_the_background)
+{
+    test_write_text("cube.obj", "v 0 0 1\nv 1 0 1\nv 1 1 1\nv 0 1 1\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
+                                "f 1 2 3 4\nf 2 5 6 3\nf 4 3 6 7\n");
+    succeed("ombra render cube.obj --size 64x64");
+    Image image;
+    CHECK(image_read(test_arena(), test_path("cube.png"), &image));
+    Vec3 top = color_at(&image, 32, 14), front = color_at(&image, 24, 34), side = color_at(&image, 47, 34),
+         behind = color_at(&image, 62, 34);
+    CHECK(top.y < 215 && top.y - front.y > 20 && front.y - side.y > 20);
+    CHECK(vec3_length(vec3_sub(side, behind)) > 15 && vec3_length(vec3_sub(front, behind)) > 15);
+}
