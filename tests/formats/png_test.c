@@ -253,3 +253,34 @@ TEST(png_names_what_is_wrong)
     add_chunk(&empty, "IEND", (Bytes){0});
     CHECK_CONTAINS(refusal(empty), "no image data");
 }
+
+TEST(one_texture_renders_the_same_however_its_png_stores_it)
+{
+    static const int FORMS[][3] = {{RGB, 8, false},        {PALETTE, 8, false},    {GREY, 8, false},
+                                   {GREY_ALPHA, 8, false}, {RGB_ALPHA, 16, false}, {GREY, 16, true},
+                                   {RGB, 8, true}};
+    static const char scene[] = SCENE({
+        "output" : {"size" : [ 32, 32 ]},
+        "materials" : {"mapped" : {"base_color_map" : "map.png", "metallic_roughness_map" : "map.png"}},
+        "objects" : {"box" : {"shape" : "box", "material" : "mapped"}}
+    });
+    uint8_t greys[3 * 256];
+    for (int i = 0; i < 3 * 256; i++)
+        greys[i] = (uint8_t)(i / 3);
+    ombra_image first = {0};
+    for (size_t form = 0; form < COUNT_OF(FORMS); form++) {
+        uint16_t values[19 * 13 * 4];
+        Sample sample = {19, 13, FORMS[form][0], FORMS[form][1], FORMS[form][2], .values = values};
+        sample.palette = (Bytes){greys, sample.type == PALETTE ? sizeof greys : 0};
+        int channels = stored_channels(&sample);
+        for (int i = 0; i < 19 * 13 * channels; i++) {
+            bool alpha = channels % 2 == 0 && i % channels == channels - 1;
+            values[i] = (uint16_t)((alpha ? 255 : i / channels * 37 % 256) * (sample.depth == 16 ? 257 : 1));
+        }
+        Bytes file = build(&sample);
+        test_write("map.png", file.data, file.size);
+        ombra_image image = render_linear(scene, "--strict");
+        first = form ? first : image;
+        CHECK(same_image(&first, &image));
+    }
+}

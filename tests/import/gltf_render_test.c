@@ -1,5 +1,7 @@
 /* glTF files that other tools are known to draw wrongly, from the file to the picture. */
 #include "gltf_sample.h"
+#include "import/mesh_files.h"
+#include "support/square.h"
 
 /* Renders a single-sided cube from -1 to 1, skinned to node 0 if a node asks, to NAME.png. */
 static void render_cube(const char *name, const char *nodes)
@@ -59,4 +61,23 @@ TEST(gltf_required_extension_leaves_no_image)
     CHECK_EQUAL(run.status, 2);
     CHECK_CONTAINS(run.err, "KHR_texture_basisu");
     CHECK(test_shell("test -e a.png").status != 0);
+}
+
+TEST(gltf_finds_an_escaped_image_and_a_buffer_with_a_bare_percent_sign)
+{
+    write_row_png("a b.png", 1, (const uint8_t[]){0, 255, 0});
+    test_write("example 10%.bin", (const float[]){-9, -9, 0, 9, -9, 0, 0, 9, 0}, 36);
+    test_write_text(
+        "a.gltf",
+        double_quoted(
+            "{'asset': {'version': '2.0'}, 'buffers': [{'uri': 'example 10%.bin', 'byteLength': 36}],"
+            "'bufferViews': [{'buffer': 0, 'byteLength': 36}], 'images': [{'uri': 'a%20b.png'}],"
+            "'accessors': [{'bufferView': 0, 'componentType': 5126, 'type': 'VEC3', 'count': 3},"
+            "{'bufferView': 0, 'componentType': 5126, 'type': 'VEC2', 'count': 3}],"
+            "'textures': [{'source': 0}], 'materials': [{" WITH_COLOR_MAP "}]," ONE_NODE ","
+            "'meshes': [{'primitives': [{'material': 0, 'attributes': {'POSITION': 0, 'TEXCOORD_0': "
+            "1}}]}]}"));
+    ombra_image image =
+        render_linear(SQUARE_SCENE, "--view albedo --strict --set objects.square.file=a.gltf");
+    CHECK_COLOR(color_at(&image, 16, 16), 0, 1, 0, 1e-4);
 }

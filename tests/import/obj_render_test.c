@@ -66,3 +66,33 @@ TEST(an_obj_far_from_the_origin_looks_as_it_does_there)
     if (run.status != 0)
         FAIL("%s%s", run.out, run.err);
 }
+
+TEST(negative_obj_indices_render_the_same_bytes_as_positive_ones)
+{
+    const char *text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf -3 -2 -1\nv 0 0 1\nv 2 0 1\nv 0 1 2\nf -3 -2 -1\n";
+    test_write_text("negative.obj", text);
+    test_write_text("positive.obj",
+                    "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 2 0 1\nv 0 1 2\nf 1 2 3\nf 4 5 6\n");
+    Run run = test_shell("ombra render *.obj --strict --size 32x32 && cmp negative.png positive.png");
+    CHECK_EQUAL(run.status, 0);
+}
+
+TEST(an_obj_shows_a_texture_named_the_windows_way_from_another_folder)
+{
+    write_row_png("models/my tex/red 1.png", 1, (const uint8_t[]){255, 0, 0});
+    test_write_text("models/a.mtl", "newmtl a\r\nmap_Kd -s 1 1 1 my tex\\red 1.png\r\n");
+    test_write_text(
+        "models/a.obj",
+        "mtllib a.mtl\r\nusemtl a\r\nv 0 0 0\r\nv 4 0 0\r\nv 0 4 0\r\nvt 0 0\r\nf 1/1 2/1 3/1\r\n");
+    ombra_image image = render_square("--view albedo --strict --set objects.model.file=models/a.obj");
+    CHECK_COLOR(color_at(&image, 8, 8), 1, 0, 0, 1e-4);
+}
+
+TEST(an_obj_without_faces_is_an_error_and_leaves_no_image)
+{
+    test_write_text("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\n");
+    Run run = test_shell("ombra render a.obj");
+    CHECK_EQUAL(run.status, 2);
+    CHECK_CONTAINS(run.err, "a.obj: has no faces");
+    CHECK(test_shell("test -e a.png").status != 0);
+}

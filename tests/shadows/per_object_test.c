@@ -168,3 +168,34 @@ TEST(local_lights_cast_per_object_shadows)
         CHECK(color_over(&near, 1.3, -3.7).y > SKY_LIGHT + 0.05);
     }
 }
+
+static double pages_of_all_shadows(const char *scene, const char *options)
+{
+    double sum = 0;
+    for (const char *at = shadow_report(scene, options); (at = strstr(at, "\"pages_drawn\"")); at++)
+        sum += reported(at, "pages_drawn");
+    return sum;
+}
+
+/* A page is drawn when a pixel first reads it. The boxes are 12 pixels apart, and each map is one page. */
+TEST(of_500_shadows_a_pixel_reads_only_those_that_fall_near_it)
+{
+    const char *boxes = "";
+    for (int row = 0; row < 20; row++)
+        for (int column = 0; column < 25; column++)
+            boxes = arena_print(
+                test_arena(),
+                "%s, \"%d_%d\": {\"shape\": \"box\", \"position\": [%d, 1, %d], \"mobility\": \"movable\"}",
+                boxes, row, column, 3 * column - 36, 3 * row - 29);
+    const char *scene = arena_print(
+        test_arena(),
+        "{\"output\": {\"size\": [300, 240]}, \"shadows\": {\"min_resolution\": 1, \"fade_resolution\": 2},"
+        "\"camera\": {\"position\": [0, 9, 0], \"target\": [0, 0, 0], \"up\": [0, 0, -1], \"ortho_height\": "
+        "60},"
+        "\"lights\": {\"sun\": {\"direction\": [1, -2, 0], \"mobility\": \"stationary\"}},"
+        "\"objects\": {\"floor\": {\"shape\": \"plane\", \"size\": 99, \"cast_shadows\": false}%s}}",
+        boxes);
+    CHECK_EQUAL(pages_of_all_shadows(scene, ""), 500);
+    double in_part = pages_of_all_shadows(scene, "--region 64,64,48,48");
+    CHECK(in_part >= 4 * 4 && in_part <= 7 * 7);
+}
