@@ -60,8 +60,10 @@ static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, ui
 static void reflect_light(const Frame *frame, const EyeLight *light, const Lighting *lighting,
                           const Facing *facing, Batch *batch)
 {
-    vfloat3 color = v3_scale(v3_splat(light->color), PER_PI);
-    float pre_exposure = frame->pre_exposure;
+    /* As accumulate() does, with what is the same for every point multiplied out first. */
+    vfloat3 color = v3_scale(v3_splat(light->color), PER_PI),
+            pre_exposed = v3_scale(color, frame->pre_exposure);
+    vfloat3 to_luminance = v3_mul(color, v3_splat(REC_709));
     for (int v = 0, count = batch->vector_count; v < count; v++) {
         vmask reached = lighting->reached[v];
         if (!v_any(reached))
@@ -71,13 +73,17 @@ static void reflect_light(const Frame *frame, const EyeLight *light, const Light
                          half_length2(s->view, lighting->arrivals[v].to_light)};
         Reflectance r =
             reflectance(s, angles, facing[v].microfacets, lighting->arrivals[v].strength * angles.n_l);
-        vfloat3 diffuse = v3_mul(color, v3_scale(s->diffuse_color, r.diffuse)),
-                specular = v3_mul(color, r.specular);
         TRACE_OF(light, batch, v, reached, TERM_ILLUMINANCE,
                  v3_scale(v3_splat(light->color), lighting->arrivals[v].strength * angles.n_l));
-        TRACE_OF(light, batch, v, reached, TERM_LIGHT_DIFFUSE, diffuse);
-        TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR, specular);
-        accumulate(&batch->scene[v], reached, diffuse, specular, pre_exposure);
+        TRACE_OF(light, batch, v, reached, TERM_LIGHT_DIFFUSE,
+                 v3_mul(color, v3_scale(s->diffuse_color, r.diffuse)));
+        TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR, v3_mul(color, r.specular));
+        SceneColor *scene = &batch->scene[v];
+        vfloat3 both = v3_step(r.specular, s->diffuse_color, r.diffuse);
+        vfloat diffuse_luminance =
+            v_fma(v3_dot(s->diffuse_color, to_luminance), r.diffuse, scene->diffuse_luminance);
+        scene->color = v3_select(reached, v3_fma(both, pre_exposed, scene->color), scene->color);
+        scene->diffuse_luminance = v_select(reached, diffuse_luminance, scene->diffuse_luminance);
     }
 }
 

@@ -18,30 +18,30 @@ LANE_FUNCTION vint wrapping_dot(vint a, vint x, vint b, vint y)
  * Samples are whole pixels apart, so E >= 0 just where floor(E / 256) >= 0, and that needs only 32 bits. If
  * the edge `may_be_far` from the pixel (x, y), whole pixels and subpixels are multiplied apart to get there.
  */
-LANE_FUNCTION Edge edge_of(const Triangles *t, int from, vint x, vint y, int sample_count, bool may_be_far)
+LANE_FUNCTION void set_edge(Edge *e, const Triangles *t, int from, vint x, vint y, int sample_count,
+                            bool may_be_far)
 {
     int to = (from + 1) % 3;
-    Edge e = {.a = ((t->y[from] - t->y[to]) ^ t->turn) - t->turn,
-              .b = ((t->x[to] - t->x[from]) ^ t->turn) - t->turn};
+    e->a = ((t->y[from] - t->y[to]) ^ t->turn) - t->turn;
+    e->b = ((t->x[to] - t->x[from]) ^ t->turn) - t->turn;
     vint across = x * SUBPIXELS - t->x[from], down = y * SUBPIXELS - t->y[from], whole = {0};
     if (may_be_far) {
         vint columns = (across + SUBPIXELS - 1) >> 8, rows = (down + SUBPIXELS - 1) >> 8;
         across -= columns * SUBPIXELS;
         down -= rows * SUBPIXELS;
         /* An edge too far away to fit has the same sign all over the tile. */
-        vfloat rough = v_fma(v_to_float(e.a), v_to_float(columns), v_to_float(e.b) * v_to_float(rows));
-        whole = vi_select(v_less(v_abs(rough), 1.05e9f), wrapping_dot(e.a, columns, e.b, rows),
+        vfloat rough = v_fma(v_to_float(e->a), v_to_float(columns), v_to_float(e->b) * v_to_float(rows));
+        whole = vi_select(v_less(v_abs(rough), 1.05e9f), wrapping_dot(e->a, columns, e->b, rows),
                           v_to_int(v_flip_sign(v_splat(1.05e9f), rough)));
     }
-    vint bias = (e.a - 1 + (vint)((vuint)-e.b >> 31)) >> 31; /* -1 unless a > 0, or a = 0 and b > 0 */
+    vint bias = (e->a - 1 + (vint)((vuint)-e->b >> 31)) >> 31; /* -1 unless a > 0, or a = 0 and b > 0 */
     UNROLLED
     for (int sample = 0; sample < sample_count; sample++) {
         SamplePlace place = sample_place(sample_count, sample);
-        e.c[sample] =
+        e->c[sample] =
             whole +
-            ((vint)((vuint)wrapping_dot(e.a, across + place.x, e.b, down + place.y) + (vuint)bias) >> 8);
+            ((vint)((vuint)wrapping_dot(e->a, across + place.x, e->b, down + place.y) + (vuint)bias) >> 8);
     }
-    return e;
 }
 
 /* At a position in subpixels. */

@@ -196,7 +196,7 @@ LANE_FUNCTION void draw_large(Canvas *canvas, const Triangles *t, int sample_cou
     UNROLLED
     for (int n = 0; n < 3; n++) {
         Edge *e = &s.edges[n];
-        *e = edge_of(t, n, s.x, s.y, sample_count, true);
+        set_edge(e, t, n, s.x, s.y, sample_count, true);
         s.reach[n] = e->c[0];
         for (int sample = 1; sample < sample_count; sample++)
             s.reach[n] = vi_max(s.reach[n], e->c[sample]);

@@ -45,7 +45,7 @@ LANE_FUNCTION void queue_specks(Specks *specks, const Triangles *triangles, unsi
         Edge edges[3];
         UNROLLED
         for (int n = 0; n < 3; n++)
-            edges[n] = edge_of(t, n, t->x0, t->y0, sample_count, false);
+            set_edge(&edges[n], t, n, t->x0, t->y0, sample_count, false);
         vuint in_tile = (vuint)vi_lookup16(within, ((t->y1 - t->y0) * 4 + (t->x1 - t->x0)) & 15);
         vuint corner = (vuint)t->x0 << 16 | (vuint)t->y0 << 23;
         UNROLLED

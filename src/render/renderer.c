@@ -56,6 +56,7 @@ static Tile *workspace(Renderer *renderer, int worker)
             tile->scratch;
         tile->page_drawer.seconds = 0;
         tile->plain_patches = 0;
+        memset(tile->page_drawer.last_read, 0, sizeof tile->page_drawer.last_read);
         memset(tile->seconds, 0, sizeof tile->seconds);
     }
     return tile;

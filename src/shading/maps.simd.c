@@ -51,21 +51,22 @@ static void find_footprints(Hits *hits, const Map *map)
 {
     const float *uvs = hits->instance->mesh->uvs[map->uv_set];
     UvTransform transform = uv_transform_of(hits->instance->material, map);
-    Uv at[BATCH_VECTORS];
+    Texture texture = *map->texture; /* a copy, which the compiler knows that the loops do not change */
+    Lookup at[BATCH_VECTORS];
     int count = hits->count;
     for (int i = 0; i < count; i++) {
         const Hit *hit = &hits->hit[i];
         Attribute a = coordinates_of(uvs, &transform, hit);
-        at[i] = (Uv){interpolate(hit, &a, 0),
-                     interpolate(hit, &a, 1),
-                     v_fma(a.first[0], hit->b1_dx, a.second[0] * hit->b2_dx),
-                     v_fma(a.first[1], hit->b1_dx, a.second[1] * hit->b2_dx),
-                     v_fma(a.first[0], hit->b1_dy, a.second[0] * hit->b2_dy),
-                     v_fma(a.first[1], hit->b1_dy, a.second[1] * hit->b2_dy)};
+        Uv uv = {interpolate(hit, &a, 0),
+                 interpolate(hit, &a, 1),
+                 v_fma(a.first[0], hit->b1_dx, a.second[0] * hit->b2_dx),
+                 v_fma(a.first[1], hit->b1_dx, a.second[1] * hit->b2_dx),
+                 v_fma(a.first[0], hit->b1_dy, a.second[0] * hit->b2_dy),
+                 v_fma(a.first[1], hit->b1_dy, a.second[1] * hit->b2_dy)};
+        at[i] = lookup_of(&texture, &uv);
     }
-    Texture texture = *map->texture; /* a copy, which the compiler knows that the loop does not change */
     for (int i = 0; i < count; i++)
-        hits->footprints[i] = footprint_of(&texture, &at[i]);
+        hits->footprints[i] = footprint_of(&texture, at[i]);
     hits->last_read = map;
 }
 

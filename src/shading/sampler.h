@@ -55,28 +55,39 @@ LANE_FUNCTION vint level_of_detail(const Texture *texture, const Uv *uv)
     return ((vint)v_max(v_max(across2, down2), 1.0f) - 0x3f800000) >> 9;
 }
 
+typedef struct Lookup {
+    vfloat u, v; /* within [0, 1] */
+    vint detail;
+} Lookup;
+
+LANE_FUNCTION Lookup lookup_of(const Texture *texture, const Uv *uv)
+{
+    return (Lookup){wrap_coordinate(uv->u, texture->wrap_u), wrap_coordinate(uv->v, texture->wrap_v),
+                    level_of_detail(texture, uv)};
+}
+
 /* Where a coordinate falls among a level's texels, border included, in 32768ths of one. */
 LANE_FUNCTION vint texel_position(vfloat coordinate, int size, vint level, bool any_nearest, vmask nearest)
 {
-    vint extent = vi_max(vi_splat(size) >> level, 1) << 15;
-    vint position = v_to_int(v_fma(coordinate, v_to_float(extent), 16384.0f));
+    vint texels = vi_max(vi_splat(size) >> level, 1), extent = texels << 15;
+    vint position = v_to_int(v_fma(coordinate * 32768.0f, v_to_float(texels), 16384.0f));
     return any_nearest ? vi_select(nearest, vi_min((position + 16384) & ~32767, extent), position) : position;
 }
 
-LANE_FUNCTION Footprint footprint_of(const Texture *texture, const Uv *uv)
+LANE_FUNCTION Footprint footprint_of(const Texture *texture, Lookup at)
 {
-    vint detail = level_of_detail(texture, uv);
+    vint detail = at.detail;
     bool any_nearest = texture->magnify_nearest || texture->minify_nearest;
     vmask nearest = vi_equal(
         vi_select(vi_greater(detail, 0), (int)texture->minify_nearest, (int)texture->magnify_nearest), 1);
     detail = vi_min(detail, (texture->level_count - 1) << 15);
-    vfloat u = wrap_coordinate(uv->u, texture->wrap_u), v = wrap_coordinate(uv->v, texture->wrap_v);
-    Footprint f = {.coarser = weight_of(detail)};
+    Footprint f;
+    f.coarser = weight_of(detail);
     UNROLLED
     for (int i = 0; i < 2; i++) {
         vint level = (detail + i * 32767) >> 15;
-        vint x = texel_position(u, texture->width, level, any_nearest, nearest);
-        vint y = texel_position(v, texture->height, level, any_nearest, nearest);
+        vint x = texel_position(at.u, texture->width, level, any_nearest, nearest);
+        vint y = texel_position(at.v, texture->height, level, any_nearest, nearest);
         vint column = x >> 15, strip = (column * ((1 << 18) / STRIP_STEP + 1)) >> 18;
         f.top_left[i] = vi_lookup16(texture->level_start, level) + (y >> 15) * STRIP_WIDTH + column +
                         strip * (vi_lookup16(texture->strip_size, level) - STRIP_STEP);

@@ -15,16 +15,17 @@ static void reflect_image(const EyeSky *sky, const Batch *batch, const int *vect
         map_radiance(sky, count, directions, roughness, radiance);
 }
 
-/* The diffuse layer gets what the specular one does not reflect. */
-LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Batch *batch, int v, Openness open, Float3 fill,
-                                 vfloat3 radiance)
+/* The diffuse layer gets what the specular one does not reflect. `occluded` is a constant. */
+LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Batch *batch, int v, bool occluded, Openness open,
+                                 Float3 fill, vfloat3 radiance)
 {
     const Surface *s = &batch->surfaces[v];
     vfloat3 albedo = specular_albedo(s->material->f0, s->material->f90, v3_dot(s->normal, s->view),
                                      s->material->roughness);
     vfloat3 irradiance = v3_scale(sky_irradiance(sky, open.normal), open.diffuse * s->material->occlusion);
-    irradiance = v3_step(irradiance, v3_splat(fill), 1.0f - open.visibility);
-    vfloat3 color = v3_mul(s->diffuse_color, v3_sub(v3_grey(v_splat(1.0f)), albedo));
+    if (occluded)
+        irradiance = v3_step(irradiance, v3_splat(fill), 1.0f - open.visibility);
+    vfloat3 color = v3_fma(v3_scale(albedo, -1.0f), s->diffuse_color, s->diffuse_color);
     vfloat3 mirrored = v3_mul(albedo, radiance);
     if (batch->has_lobes)
         mirrored = v3_add(mirrored, lobes_under_sky(sky, batch, v));
@@ -53,11 +54,14 @@ void find_sky_light(const EyeSky *sky, const Occlusion *occlusion, Float3 fill, 
     bool has_image = sky->map != NULL;
     if (has_image)
         reflect_image(sky, batch, vectors, count, radiance);
-    for (int i = 0; i < count; i++) {
-        int v = vectors[i];
-        const Surface *s = &batch->surfaces[v];
-        lights[v] = sky_light(sky, batch, v, occlusion ? open[v] : wide_open(s), fill,
-                              has_image ? radiance[i]
-                                        : sky_reflection(sky, s->normal, s->view, s->material->roughness));
+    EyeSky copy = *sky; /* which the compiler knows that the loops do not change */
+    for (int i = 0; i < count && !has_image; i++) {
+        const Surface *s = &batch->surfaces[vectors[i]];
+        radiance[i] = sky_reflection(&copy, s->normal, s->view, s->material->roughness);
     }
+    for (int i = 0; i < count && occlusion; i++)
+        lights[vectors[i]] = sky_light(sky, batch, vectors[i], true, open[vectors[i]], fill, radiance[i]);
+    for (int i = 0; i < count && !occlusion; i++)
+        lights[vectors[i]] = sky_light(sky, batch, vectors[i], false, wide_open(&batch->surfaces[vectors[i]]),
+                                       fill, radiance[i]);
 }

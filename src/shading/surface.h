@@ -84,10 +84,11 @@ LANE_FUNCTION vfloat share_of_pixel(vint samples)
     return (vfloat)vi_lookup16(shares, samples);
 }
 
-/* Rec. 709. */
+static const Float3 REC_709 = {0.2126f, 0.7152f, 0.0722f};
+
 LANE_FUNCTION vfloat luminance(vfloat3 color)
 {
-    return v3_dot(color, v3_splat((Float3){0.2126f, 0.7152f, 0.0722f}));
+    return v3_dot(color, v3_splat(REC_709));
 }
 
 /* Adds light that has not been pre-exposed. The luminance is taken first. */

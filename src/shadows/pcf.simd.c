@@ -1,5 +1,6 @@
-/* Most points are nowhere near a shadow's edge. So the texels under a whole batch are first bounded by two planes, with
- * plain loads, and only points that lie between those are filtered. The others get just what the filter would give. */
+/* Most points are nowhere near a shadow's edge. So the texels under a whole batch are first bounded by two
+ * planes, with plain loads, and only points that lie between those are filtered. The others get just what the
+ * filter would give. */
 #include "shadows/pcf.h"
 
 #include <float.h>
@@ -66,8 +67,10 @@ static void bound_slab(Slab *slab, Rect corners, ShadowMap *map, PageDrawer *dra
 /* Takes out the points whose planes are wholly above the slab or wholly below it. */
 static void settle_by_slab(const Slab *slab, Lookups *lookups, const vfloat *weights, vfloat *shadowed)
 {
-    float x0 = (float)slab->texels.x0 - 1, y0 = (float)slab->texels.y0 - 1, gx = slab->slope_x, gy = slab->slope_y;
-    float rounding = 1e-3f * (fabsf(gx) + fabsf(gy)), low = slab->low - rounding, high = slab->high + rounding;
+    float x0 = (float)slab->texels.x0 - 1, y0 = (float)slab->texels.y0 - 1, gx = slab->slope_x,
+          gy = slab->slope_y;
+    float rounding = 1e-3f * (fabsf(gx) + fabsf(gy)), low = slab->low - rounding,
+          high = slab->high + rounding;
     for (int i = 0; i < lookups->count; i++) {
         const Receiver *r = &lookups->receiver[i];
         vfloat height = v_fma(x0 - r->x, gx, v_fma(y0 - r->y, gy, r->depth));
@@ -109,7 +112,8 @@ LANE_FUNCTION vfloat shadowed_fraction(const float *depths, const Tent *tent)
     return sum * (1.0f / 16);
 }
 
-static void filter_the_rest(ShadowMap *map, PageDrawer *drawer, const Lookups *lookups, const vfloat *weights, vfloat *shadowed)
+static void filter_the_rest(ShadowMap *map, PageDrawer *drawer, const Lookups *lookups, const vfloat *weights,
+                            vfloat *shadowed)
 {
     uint64_t unsettled = 0;
     for (int i = 0; i < lookups->count; i++)
@@ -122,7 +126,8 @@ static void filter_the_rest(ShadowMap *map, PageDrawer *drawer, const Lookups *l
         vfloat x = v_floor(r->x), y = v_floor(r->y), fx = r->x - x, fy = r->y - y;
         TexelQuad quad = locate_in_grid(grid, x, y);
         vfloat depth = v_fma(r->slope_x, -1.0f - fx, v_fma(r->slope_y, -1.0f - fy, r->depth));
-        *end++ = (Tent){quad.page, quad.offset, fx, fy, depth, r->slope_x, r->slope_y, lookups->lanes[i], lookups->vector[i]};
+        *end++ = (Tent){quad.page,         quad.offset,       fx, fy, depth, r->slope_x, r->slope_y,
+                        lookups->lanes[i], lookups->vector[i]};
     }
     for (Tent *first = tents; first < end; first++) { /* a page at a time: most batches lie in one */
         while (v_any(first->lanes)) {
@@ -133,7 +138,8 @@ static void filter_the_rest(ShadowMap *map, PageDrawer *drawer, const Lookups *l
                 tent->lanes &= v_not(lanes);
                 vfloat *sum = &shadowed[tent->vector];
                 if (depths && v_any(lanes))
-                    *sum = v_select(lanes, v_fma(shadowed_fraction(depths, tent), weights[tent->vector], *sum), *sum);
+                    *sum = v_select(
+                        lanes, v_fma(shadowed_fraction(depths, tent), weights[tent->vector], *sum), *sum);
             }
         }
     }
@@ -146,7 +152,8 @@ LANE_FUNCTION vfloat to_top_left(vfloat x)
 }
 
 /* Finds the receivers that lie in the map, and returns the range of their top left texels. */
-static Rect find_receivers(const PlacedMap *placed, const Batch *batch, const vfloat *weights, Lookups *lookups)
+static Rect find_receivers(const PlacedMap *placed, const Batch *batch, const vfloat *weights,
+                           Lookups *lookups)
 {
     int count = 0;
     for (int v = 0; v < batch->vector_count; v++) {
@@ -161,8 +168,9 @@ static Rect find_receivers(const PlacedMap *placed, const Batch *batch, const vf
         Receiver r = receiver_through(&lens, batch->surfaces[v].position, batch->surfaces[v].face_normal);
         r.x = to_top_left(r.x);
         r.y = to_top_left(r.y);
-        vmask lanes = v_greater(weights[v], 0.0f) & r.in_front & v_at_least(r.x, 0.0f) & v_at_least(r.y, 0.0f) &
-                      v_less(r.x, grid.last_left + 1) & v_less(r.y, grid.last_top + 1);
+        vmask lanes = v_greater(weights[v], 0.0f) & r.in_front & v_at_least(r.x, 0.0f) &
+                      v_at_least(r.y, 0.0f) & v_less(r.x, grid.last_left + 1) &
+                      v_less(r.y, grid.last_top + 1);
         left = v_select(lanes, v_min(left, r.x), left);
         top = v_select(lanes, v_min(top, r.y), top);
         right = v_select(lanes, v_max(right, r.x), right);
@@ -171,21 +179,48 @@ static Rect find_receivers(const PlacedMap *placed, const Batch *batch, const vf
         lookups->lanes[i] = lanes;
     }
     lookups->count = count;
-    return (Rect){(int)v_lowest(left), (int)v_lowest(top), (int)v_highest(right) + 1, (int)v_highest(bottom) + 1};
+    return (Rect){(int)v_lowest(left), (int)v_lowest(top), (int)v_highest(right) + 1,
+                  (int)v_highest(bottom) + 1};
 }
 
-void add_pcf_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights, vfloat *shadowed)
+/* Batches come down the screen one after another, so the next one's texels are about one more such step away.
+ */
+LANE_FUNCTION void prefetch_next_texels(const ShadowMap *map, PageDrawer *drawer, Rect corners)
+{
+    Rect *last = &drawer->last_read[(uintptr_t)map * 0x9e3779b97f4a7c15 >> 61];
+    Rect next = {2 * corners.x0 - last->x0, 2 * corners.y0 - last->y0, 2 * corners.x1 - last->x1 + 3,
+                 2 * corners.y1 - last->y1 + 3};
+    *last = corners;
+    int column = (next.x0 + next.x1) / (2 * PAGE_STEP), row = (next.y0 + next.y1) / (2 * PAGE_STEP);
+    if (column < 0 || row < 0 || column >= map->bins.columns || row >= map->bins.rows ||
+        next.x1 - next.x0 > 64 || next.y1 - next.y0 > 64)
+        return;
+    const Page *page = &map->pages[row * map->bins.columns + column];
+    if (atomic_load_explicit(&page->state, memory_order_acquire) != PAGE_DRAWN || !page->depths)
+        return;
+    Rect rect = bins_tile_rect(&map->bins, row * map->bins.columns + column),
+         part = rect_intersection(next, rect);
+    for (int x = (part.x0 - rect.x0) & -16; x < part.x1 - rect.x0; x += 16)
+        for (int y = part.y0 - rect.y0; y < part.y1 - rect.y0; y++)
+            __builtin_prefetch(&page->depths[y * PAGE_SIZE + x], 0, 2);
+}
+
+void add_pcf_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights,
+                    vfloat *shadowed)
 {
     Lookups lookups;
     Rect corners = find_receivers(placed, batch, weights, &lookups);
     if (rect_is_empty(corners))
         return;
     int middle = lookups.count / 2;
-    if ((corners.x1 - corners.x0 + MAX_LANES) * (corners.y1 - corners.y0) <= LARGEST_WINDOW && v_any(lookups.lanes[middle])) {
+    if ((corners.x1 - corners.x0 + MAX_LANES) * (corners.y1 - corners.y0) <= LARGEST_WINDOW &&
+        v_any(lookups.lanes[middle])) {
         int lane = v_first(lookups.lanes[middle]);
-        Slab slab = {.slope_x = lookups.receiver[middle].slope_x[lane], .slope_y = lookups.receiver[middle].slope_y[lane]};
+        Slab slab = {.slope_x = lookups.receiver[middle].slope_x[lane],
+                     .slope_y = lookups.receiver[middle].slope_y[lane]};
         bound_slab(&slab, corners, placed->map, drawer);
         settle_by_slab(&slab, &lookups, weights, shadowed);
     }
     filter_the_rest(placed->map, drawer, &lookups, weights, shadowed);
+    prefetch_next_texels(placed->map, drawer, corners);
 }

@@ -30,7 +30,8 @@ typedef struct ShadowMap {
 typedef struct PageDrawer {
     _Alignas(CACHE_LINE) int32_t depth[TILE_PIXELS];
     Buffer scratch, opacity_sums;
-    double seconds; /* spent so far */
+    Rect last_read[8]; /* texels, by a hash of their map: where the next batch will read follows from it */
+    double seconds;    /* spent so far */
 } PageDrawer;
 
 /* A map that lives in `arena`, ready for bins_fill(). It refers to `casters`, which are indices of
