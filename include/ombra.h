@@ -2,7 +2,8 @@
  *
  * The library has no global state, never prints and never exits. A call that can fail returns false or NULL
  * and fills the caller's ombra_error. Descriptors may be zeroed or NULL: zero is every field's default.
- * A context and its scenes serve one thread at a time; different contexts are independent. */
+ * A context and its scenes serve one thread at a time; different contexts are independent.
+ * The calling thread needs 1 MB of free stack, which is more than musl gives a thread by default. */
 #ifndef OMBRA_H
 #define OMBRA_H
 

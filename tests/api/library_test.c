@@ -165,3 +165,33 @@ TEST(contexts_in_different_threads_are_independent)
         CHECK(pthread_join(threads[i], NULL) == 0 && errands[i].done == (i < 3));
     CHECK(test_shell("diff -r a b && diff -r a c").status == 0);
 }
+
+static void *render_on_this_thread(void *isa)
+{
+    ombra_context *context =
+        ombra_context_create(&(ombra_context_desc){.threads = 1, .isa = *(ombra_isa *)isa}, NULL);
+    static const char *const SETTINGS[] = {
+        "shadows.filter=pcss", "materials.veil.base_color_map=tests/fuzz/seeds/png/rgba.png",
+        "objects.model.file=tests/fuzz/seeds/gltf/rigged.glb", "lights.lamp.shadow_technique=volume"};
+    ombra_scene *scene = load_small(context, SETTINGS, COUNT_OF(SETTINGS));
+    CHECK(
+        ombra_render(scene, &(ombra_frame_desc){.region = {84, 50, 32, 32}}, &(ombra_image){0}, NULL, NULL));
+    ombra_scene_destroy(scene);
+    ombra_context_destroy(context);
+    return NULL;
+}
+
+TEST(the_stack_that_the_header_asks_for_is_enough)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    CHECK(pthread_attr_setstacksize(&attributes, 1 << 20) == 0);
+    CHECK(pthread_attr_setguardsize(&attributes, 1 << 20) == 0); /* no frame can step over it */
+    for (ombra_isa isa = OMBRA_ISA_BASELINE; isa <= OMBRA_ISA_NEON; isa++) {
+        pthread_t thread;
+        if (ombra_isa_supported(isa))
+            CHECK(pthread_create(&thread, &attributes, render_on_this_thread, &isa) == 0 &&
+                  pthread_join(thread, NULL) == 0);
+    }
+    pthread_attr_destroy(&attributes);
+}

@@ -117,7 +117,7 @@ class Generator(random.Random):
             "sky": self.sky(),
             "shadows": {"filter": FILTERS[seed % len(FILTERS)], "min_resolution": self.choice([1, 4]),
                         "fade_resolution": self.choice([8, 24]), "texels_per_pixel": self.number(1, 6),
-                        **self.some(0.1, per_object=False, max_resolution=32)},
+                        "max_resolution": self.choice([32, 256, 256]), **self.some(0.1, per_object=False)},
             "materials": {"plain": {}, "catcher": {"shadow_catcher": True},
                           **{f"m{i}": self.material() for i in range(MATERIAL_COUNT)}},
             "objects": objects,
