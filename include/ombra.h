@@ -479,6 +479,15 @@ typedef struct ombra_term {
  * next rendered, changed or destroyed. */
 const ombra_term *ombra_explain(ombra_scene *scene, double time, int x, int y, ombra_error *error);
 
+typedef struct ombra_passes_desc {
+    double time;
+    const char *output; /* a folder */
+    const char *title;  /* of the page; may be NULL */
+} ombra_passes_desc;
+
+/* Writes a PNG of each of a frame's buffers and shadow maps, and index.html, which shows them in order. */
+bool ombra_passes(ombra_scene *scene, const ombra_passes_desc *desc, ombra_error *error);
+
 enum { OMBRA_MAX_STEPS = 1024 };
 
 typedef struct ombra_sweep_desc {

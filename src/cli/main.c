@@ -8,7 +8,7 @@
 #include "cli/help.h"
 
 const Command *const COMMANDS[] = {&RENDER_COMMAND,  &COMPARE_COMMAND, &CHECK_COMMAND,
-                                   &EXPLAIN_COMMAND, &SWEEP_COMMAND,   &BENCH_COMMAND,
+                                   &EXPLAIN_COMMAND, &PASSES_COMMAND, &SWEEP_COMMAND,   &BENCH_COMMAND,
                                    &INFO_COMMAND,    &HELP_COMMAND,    NULL};
 
 const Command *command_find(const char *name)

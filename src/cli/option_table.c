@@ -46,6 +46,9 @@ const Option OPTIONS[] = {
     {GROUP_EXPLAIN, "pixel", "X,Y", VALUE_INTEGERS, AT(pixel), .high = OMBRA_MAX_SIDE - 1,
      .help = "The pixel to explain; 0,0 is at the top left."},
 
+    {GROUP_PASSES, "output", "DIR", VALUE_TEXT, AT(output), .letter = 'o',
+     .help = "The folder to write to. Default: ombra-passes."},
+
     {GROUP_SWEEP, "vary", "PATH=A..B", VALUE_TEXT, AT(vary),
      .help = "The setting to vary, as for --set, or time. A and B are numbers, or vectors such as [0,1,5]."},
     {GROUP_SWEEP, "steps", "N", VALUE_INTEGERS, AT(steps), .low = 2, .high = OMBRA_MAX_STEPS,

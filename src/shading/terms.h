@@ -61,6 +61,8 @@ typedef enum Term {
     TERM_COUNT
 } Term;
 
+_Static_assert(TERM_COUNT <= 64, "Trace.terms has a bit for each");
+
 /* One term at one point. */
 typedef struct Traced {
     Term term;
@@ -75,7 +77,8 @@ typedef struct Traced {
 struct Frame;
 
 typedef struct Trace {
-    Rect area; /* the pixels to tell of */
+    Rect area; /* the pixels to tell of, */
+    uint64_t terms; /* and a bit for each term */
     /* Once, before any term. `frame` lasts for the call, and what it points to, but for its pose, until the
      * next frame. */
     bool (*begin)(struct Trace *trace, const struct Frame *frame);

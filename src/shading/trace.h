@@ -61,6 +61,8 @@ static inline TracedLanes lanes_of_batch(const Batch *batch, int v, vmask lanes)
 
 static inline void trace_lanes(TracedLanes lanes, Term term, const void *subject, TracedValue value)
 {
+    if (!(lanes.trace->terms >> term & 1))
+        return;
     Rect area = lanes.trace->area;
     vmask wanted = vi_greater(lanes.x, area.x0 - 1) & vi_less(lanes.x, area.x1) &
                    vi_greater(lanes.y, area.y0 - 1) & vi_less(lanes.y, area.y1);

@@ -31,14 +31,27 @@ static const float *rasterize_page(ShadowMap *map, int page, PageDrawer *drawer)
     return rows;
 }
 
+static const float *texels_of_page(ShadowMap *map, int page, PageDrawer *drawer)
+{
+    if (map->holds_opacity)
+        return rasterize_opacity_page(map, page, drawer);
+    return rasterize_page(map, page, drawer);
+}
+
+const float *VARIANT(draw_page_apart)(const ShadowMap *map, int page, Arena *arena, PageDrawer *drawer)
+{
+    ShadowMap apart = *map;
+    apart.arena = arena;
+    return texels_of_page(&apart, page, drawer);
+}
+
 void draw_page(ShadowMap *map, int page, PageDrawer *drawer)
 {
     double start = clock_seconds();
     Page *p = &map->pages[page];
     int undrawn = PAGE_UNDRAWN;
     if (atomic_compare_exchange_strong(&p->state, &undrawn, PAGE_DRAWING)) {
-        p->depths = map->holds_opacity ? rasterize_opacity_page(map, page, drawer)
-                                       : rasterize_page(map, page, drawer);
+        p->depths = texels_of_page(map, page, drawer);
         p->state = PAGE_DRAWN;
     }
     while (p->state != PAGE_DRAWN) /* another thread got there first */

@@ -42,6 +42,10 @@ ShadowMap *shadow_map_create(Arena *arena, const View *view, const Instance *ins
 #define draw_page VARIANT(draw_page)
 void draw_page(ShadowMap *map, int page, PageDrawer *drawer);
 
+/* The same page in `arena`, to be looked at. The map is left as it is. */
+typedef const float *DrawPageApart(const ShadowMap *map, int page, Arena *arena, PageDrawer *drawer);
+DECLARE_VARIANTS(DrawPageApart, draw_page_apart);
+
 static inline const float *page_depths(ShadowMap *map, int page, PageDrawer *drawer)
 {
     if (atomic_load_explicit(&map->pages[page].state, memory_order_acquire) != PAGE_DRAWN)

@@ -40,7 +40,7 @@ static int compare_terms(const void *first, const void *second)
 
 bool trace_pixel(ombra_scene *scene, double time, int x, int y, PixelTrace *pixel)
 {
-    *pixel = (PixelTrace){.base.trace = {{x, y, x + 1, y + 1}, keep_frame, take_term},
+    *pixel = (PixelTrace){.base.trace = {{x, y, x + 1, y + 1}, UINT64_MAX, keep_frame, take_term},
                           .terms.context = scene->context,
                           .points.context = scene->context};
     FrameTrace *base = &pixel->base;
