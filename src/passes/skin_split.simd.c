@@ -237,7 +237,7 @@ void take_skin_up(const Frame *frame, Tile *tile)
             vi_store(points->pixel + i, pixel);
             vi_store(points->samples + i, flags >> FLAG_SAMPLES & 15);
             vi_store(points->as_is + i, flags >> FLAG_AS_IS);
-            TRACE_POINTS(points, i, vi_greater(tint[0] | tint[1], 0), TERM_SKIN_BLURRED, blurred);
+            TRACE_POINTS(points, i, vi_greater(tint, 0), TERM_SKIN_BLURRED, blurred);
         }
     }
 }

@@ -6,7 +6,8 @@
 static const char STYLE[] =
     ":root { color-scheme: light dark; --page: #f6f6f4; --dim: #565d68; --line: #cfd2d8 }\n"
     "@media (prefers-color-scheme: dark) { :root { --page: #16181c; --dim: #a3aab5; --line: #393e47 } }\n"
-    "body { font: 15px/1.45 system-ui, sans-serif; background: var(--page); max-width: 1320px; margin: 0 auto;\n"
+    "body { font: 15px/1.45 system-ui, sans-serif; background: var(--page); max-width: 1320px; margin: 0 "
+    "auto;\n"
     "  padding: 0 16px 48px; overflow-wrap: anywhere }\n"
     "h1 { font-size: 24px; margin-bottom: 0 } h2 { margin: 28px 0 0; scroll-margin-top: 56px }\n"
     "p { max-width: 80ch; margin: 6px 0 14px } figcaption span, header p { color: var(--dim) }\n"
@@ -15,8 +16,10 @@ static const char STYLE[] =
     ".pictures { --least: 480px; display: grid; gap: 20px 16px;\n"
     "  grid-template-columns: repeat(auto-fill, minmax(min(var(--least), 100%), 1fr)) }\n"
     ".compact { --least: 280px } figure { margin: 0 } figcaption span { display: block }\n"
-    "img { width: 100%; height: auto; vertical-align: top; margin-bottom: 4px; outline: 1px solid var(--line);\n"
+    "img { width: 100%; height: auto; vertical-align: top; margin-bottom: 4px; outline: 1px solid "
+    "var(--line);\n"
     "  background: repeating-conic-gradient(#999 0 25%, #bbb 0 50%) 0 0 / 16px 16px }\n"
+    ".compact img { aspect-ratio: 1; object-fit: contain; background: #888 }\n"
     ".small { image-rendering: pixelated } .note { grid-column: 1 / -1 }\n";
 
 static const char *safe(const PassesPage *page, const char *text)
@@ -44,7 +47,8 @@ static void open_section(PassesPage *page)
     page->section = NULL;
 }
 
-bool page_picture(PassesPage *page, const char *name, const Image *image, const char *title, const char *caption)
+bool page_picture(PassesPage *page, const char *name, const Image *image, const char *title,
+                  const char *caption)
 {
     const char *file = name ? arena_print(page->arena, "%s.png", name) : NULL;
     const char *path = path_join(page->arena, page->folder, file);

@@ -1,4 +1,5 @@
 /* Varies one setting, or the time, and shows what changes. */
+#include <locale.h>
 #include <string.h>
 
 #include "api/scene.h"
@@ -188,7 +189,16 @@ bool ombra_sweep(ombra_context *context, const ombra_sweep_desc *desc, ombra_err
     Sweep sweep = {.arena.context = context, .desc = desc ? desc : &NOTHING, .table.context = context};
     WarningLog log; /* so that a warning is not repeated at every step */
     warning_log_begin(&log, context, sweep.desc->input ? sweep.desc->input : "", true);
-    run(&sweep);
+    locale_t plain =
+        newlocale(LC_ALL_MASK, "C", (locale_t)0); /* whatever the caller's, numbers have points */
+    if (plain) {
+        locale_t before = uselocale(plain);
+        run(&sweep);
+        uselocale(before);
+        freelocale(plain);
+    } else {
+        record_failure(context, OMBRA_OUT_OF_MEMORY, "out of memory");
+    }
     warning_log_end(&log);
     ombra_scene_destroy(sweep.scene);
     buffer_free(&sweep.table);

@@ -123,8 +123,10 @@ static void check_point(const ombra_term *point, double p)
              gain = times(vec3_sub(color(skin, "blurred"), diffuse), color(skin, "strength"));
         c = vec3_step(times(color(point, "base_color"), vec3_add(diffuse, gain)), c, 1 - f);
     }
-    if (!member(point, "caught")) /* skin's tint is kept in 10 bits */
-        agree("a point's colour", c, color(point, "color"), skin ? 5e-3 : 1e-6);
+    /* Skin's tint is kept in 10 bits. */
+    double rounding = vec3_length(vec3_sub(color(skin, "blurred"), color(skin, "diffuse"))) / 1023;
+    if (!member(point, "caught"))
+        agree("a point's colour", c, color(point, "color"), 1e-5 + rounding / (vec3_length(c) + 1e-9));
 }
 
 /* Lays each sample's points over each other, nearest first. */

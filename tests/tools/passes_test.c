@@ -50,9 +50,10 @@ TEST(each_pass_shows_what_its_formula_gives)
     CHECK_NEAR(pixel_of("depth.png", OPEN, 40).x, 0.15 * 255, 1);
     CHECK_EQUAL(pixel_of("depth.png", OUTSIDE, 40).x, 0);
     CHECK(pixel_of("materials.png", ON_LID, 40).x != pixel_of("materials.png", OPEN, 40).x);
-    CHECK_COLOR(pixel_of("shadow-1-mask.png", SHADED, 40), 0, 0, 0, 0);
-    CHECK_COLOR(pixel_of("shadow-0-mask.png", OPEN, 40), 255, 255, 255, 0);
-    Image map = read_image("shadow-1-map-0.png");
+    CHECK_COLOR(pixel_of("shadow-0-mask.png", SHADED, 40), 0, 0, 0, 0);
+    CHECK_COLOR(pixel_of("shadow-0-mask.png", ON_LID, 40), 255, 255, 255, 0);
+    CHECK(pixel_of("shadow-0-mask.png", OPEN, 40).z > pixel_of("shadow-0-mask.png", OPEN, 40).x);
+    Image map = read_image("shadow-0-map-0.png");
     CHECK(channel_at(&map, map.width / 2, map.height / 2, 0) > 100);
     CHECK(channel_at(&map, 0, 0, 0) < 20);
 }
@@ -79,7 +80,8 @@ TEST(passes_says_when_it_leaves_shadows_out)
                      arena_print(test_arena(), "\"lights\": {%s}", (char *)lights.data));
     buffer_free(&lights);
     Run page = RUN(0, "The frame has 50 maps. These are the first 48",
-                   "ombra passes many.json --set materials.m.unlit=0 -o . && cat index.html");
+                   "ombra passes many.json --set materials.m.unlit=0 --set objects.ball.shape=sphere --set "
+                   "objects.ball.position=[0,0,1] -o . && cat index.html");
     CHECK_CONTAINS(page.out, "The frame has 50 shadows in view. These are the first 48.");
     RUN(0, NULL, "test -e shadow-47-mask.png && test ! -e shadow-48-mask.png");
 }
