@@ -11,6 +11,9 @@ typedef struct Raster {
     float near, far;
     Vec3 anchor;                 /* a round position beside the eye */
     Matrix to_anchor, to_screen; /* from the mesh to around the anchor, and on from there */
+    const Mesh *last_mesh; /* of the cluster last drawn */
+    const uint32_t *last_indices;
+    int last_index_count;
 } Raster;
 
 /* A cluster's vertices, for looking up by corner. */
@@ -203,6 +206,29 @@ LANE_FUNCTION void prefetch_cluster(const Bins *bins, const BinnedCluster *entry
         __builtin_prefetch((const char *)cluster + at);
 }
 
+/* Shading will read a drawn cluster's indices, and through them its vertices: two waits for main memory, one after the
+ * other. Asked for here, a cluster apart, they arrive while the rasterizer works. */
+LANE_FUNCTION void prefetch_for_shading(Raster *raster, const Mesh *mesh, const Cluster *cluster)
+{
+    const uint32_t *indices = &mesh->indices[3 * (size_t)cluster->first_triangle];
+    for (int i = 0; i < 3 * cluster->triangle_count; i += CACHE_LINE / 4)
+        __builtin_prefetch(indices + i);
+    const Mesh *last = raster->last_mesh;
+    for (int i = 0; i < raster->last_index_count; i += 10) { /* a line holds several vertices */
+        size_t vertex = raster->last_indices[i];
+        __builtin_prefetch(&last->positions[vertex], 0, 2);
+        if (last->normals)
+            __builtin_prefetch(&last->normals[vertex], 0, 2);
+        if (last->uvs[0])
+            __builtin_prefetch(&last->uvs[0][2 * vertex], 0, 2);
+        if (last->tangents)
+            __builtin_prefetch(&last->tangents[4 * vertex], 0, 2);
+    }
+    raster->last_mesh = mesh;
+    raster->last_indices = indices;
+    raster->last_index_count = 3 * cluster->triangle_count;
+}
+
 static void begin_instance(Raster *raster, const Instance *instance)
 {
     Canvas *canvas = &raster->canvas;
@@ -269,6 +295,9 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
     raster.far = (float)bins->view.far;
     raster.anchor = anchor_of(&bins->view);
     raster.to_screen = to_matrix(view_to_screen(&bins->view, raster.anchor));
+    raster.last_mesh = NULL;
+    raster.last_indices = NULL;
+    raster.last_index_count = 0;
     Canvas *canvas = &raster.canvas;
     canvas->target = target;
     canvas->width = raster.rect.x1 - raster.rect.x0;
@@ -287,7 +316,10 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
         if (instance != canvas->instance)
             begin_instance(&raster, instance);
         canvas->both_sides = entry->both_sides;
-        draw_cluster(&raster, &instance->mesh->clusters[entry->cluster]);
+        const Cluster *cluster = &instance->mesh->clusters[entry->cluster];
+        if (target->ids)
+            prefetch_for_shading(&raster, instance->mesh, cluster);
+        draw_cluster(&raster, cluster);
         /* What is_hidden() sees must not depend on the lanes, so what waits is drawn all or not at all. */
         if (canvas->specks.count >= SPECKS_DUE || !canvas->direct)
             flush_canvas(canvas);
