@@ -54,14 +54,12 @@ void find_sky_light(const EyeSky *sky, const Occlusion *occlusion, Float3 fill, 
     bool has_image = sky->map != NULL;
     if (has_image)
         reflect_image(sky, batch, vectors, count, radiance);
-    EyeSky copy = *sky; /* which the compiler knows that the loops do not change */
-    for (int i = 0; i < count && !has_image; i++) {
-        const Surface *s = &batch->surfaces[vectors[i]];
-        radiance[i] = sky_reflection(&copy, s->normal, s->view, s->material->roughness);
+    for (int i = 0; i < count; i++) {
+        int v = vectors[i];
+        const Surface *s = &batch->surfaces[v];
+        vfloat3 mirrored =
+            has_image ? radiance[i] : sky_reflection(sky, s->normal, s->view, s->material->roughness);
+        lights[v] = occlusion ? sky_light(sky, batch, v, true, open[v], fill, mirrored)
+                              : sky_light(sky, batch, v, false, wide_open(s), fill, mirrored);
     }
-    for (int i = 0; i < count && occlusion; i++)
-        lights[vectors[i]] = sky_light(sky, batch, vectors[i], true, open[vectors[i]], fill, radiance[i]);
-    for (int i = 0; i < count && !occlusion; i++)
-        lights[vectors[i]] = sky_light(sky, batch, vectors[i], false, wide_open(&batch->surfaces[vectors[i]]),
-                                       fill, radiance[i]);
 }
