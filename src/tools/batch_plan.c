@@ -52,16 +52,11 @@ static void note_file(void *user, const char *path)
 }
 
 /* A shot may name files of its own. One that fails here fails again in its turn. */
-static void rehearse_shots(Context *context, ombra_scene *scene, const Takes *takes)
+static void rehearse_shots(ombra_scene *scene, const Takes *takes)
 {
-    WarningLog log;
-    warning_log_mute(&log, context);
     for (size_t i = 0; i < takes->count; i += takes->count / takes->shot_count)
         if (takes->items[i].shot)
             ombra_scene_select_shot(scene, take_shot(scene, &takes->items[i]), NULL);
-    if (takes->count && takes->items[0].shot)
-        ombra_scene_select_shot(scene, NULL, NULL);
-    warning_log_end(&log);
 }
 
 static bool keep_files_read(BatchPlan *plan, BatchInput *input)
@@ -84,14 +79,15 @@ static bool survey(BatchPlan *plan, BatchInput *input)
     plan->files_read.size = 0;
     input->surveyed = true;
     WarningLog log;
+    /* A scene gives each warning once, and only a lone input's scene is kept. */
     warning_log_begin(&log, context, input->path, only_input);
     ombra_context_set_timeout(context, plan->takes.timeout);
     ombra_error error;
     ombra_scene *scene = ombra_scene_load(context, input->path, &desc, &error);
-    warning_log_end(&log);
     if (scene &&
         (input->takes.items || takes_list(&plan->arena, &plan->takes, input->path, scene, &input->takes)))
-        rehearse_shots(context, scene, &input->takes);
+        rehearse_shots(scene, &input->takes);
+    warning_log_end(&log);
     if (scene && context_finish(context, &error) && only_input) {
         plan->scene = scene; /* and its time keeps running */
     } else {

@@ -89,7 +89,7 @@ const ombra_shot *take_shot(const ombra_scene *scene, const Take *take)
 
 bool take_select(ombra_scene *scene, const Take *take, const Take *previous, ombra_error *error)
 {
-    bool same_shot = take->shot == (previous ? previous->shot : NULL);
+    bool same_shot = previous && take->shot == previous->shot;
     return (same_shot || ombra_scene_select_shot(scene, take_shot(scene, take), error)) &&
            ombra_scene_turn(scene, take->frame, error);
 }

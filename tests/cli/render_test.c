@@ -140,6 +140,22 @@ TEST(a_warning_is_given_once_and_strict_makes_it_an_error)
     RUN(0, NULL, "! ombra render a.json --set 'camera.target=[0,0,9]' --strict && test ! -e a.png");
 }
 
+TEST(a_scene_with_shots_warns_of_what_is_rendered)
+{
+    test_write_text(
+        "a.json",
+        "{\"output\": {\"size\": [8, 8]}, \"objects\": {\"a\": {\"shape\": \"box\"}},"
+        "\"exposure\": {\"double_pre_exposure_bug\": true}, \"shots\": {\"idle\": {},"
+        "\"dim\": {\"set\": {\"exposure.value\": 0.5}},"
+        "\"lost\": {\"set\": {\"materials.a.normal_map\": \"no.png\", \"objects.a.material\": \"a\"}}}}");
+    RUN(0, "has no effect", "ombra render a.json");
+    RUN(0, "has no effect", "ombra render a.json --shot idle");
+    RUN(2, "has no effect", "ombra render a.json --shot idle --strict");
+    RUN(0, "no.png", "ombra render a.json --shot lost");
+    RUN(2, "no.png", "ombra render a.json --shot lost --strict");
+    RUN(0, NULL, "ombra render a.json --shot dim --strict");
+}
+
 TEST(names_reach_the_terminal_without_control_characters)
 {
     test_write_text("in/\033[2J\xc2\x9b\x9b.json", "{");
