@@ -6,35 +6,15 @@
 
 enum { KEPT_KERNELS = 32 };
 
-typedef struct Kernels {
-    const Material *materials[KEPT_KERNELS];
-    int sizes[KEPT_KERNELS];
-    ScatterKernel kernels[KEPT_KERNELS];
-} Kernels;
-
-static inline const ScatterKernel *kernel_for(Kernels *kept, const Material *material, int size)
-{
-    int slot = size % KEPT_KERNELS;
-    if (kept->materials[slot] != material || kept->sizes[slot] != size) {
-        kept->materials[slot] = material;
-        kept->sizes[slot] = size;
-        make_scatter_kernel(material->subsurface.falloff, size, &kept->kernels[slot]);
-    }
-    return &kept->kernels[slot];
-}
-
-/* A row, or a strip of columns a patch wide, with as much of the next tiles as a kernel can reach. What the
- * taps read then lies close together, and stays in the first-level cache. */
-enum { STRIP_LENGTH = 3 * TILE_SIZE * PATCH_SIZE + MAX_LANES };
-
+/* A row of the picture, or a column of patches, unpacked. What the taps read then lies close together. */
 typedef struct Strip {
-    float light[3][STRIP_LENGTH];
-    int32_t surface[STRIP_LENGTH];
+    float *light[3];
+    int32_t *surface;
 } Strip;
 
 /* A vector of pixels in a strip, and how far it is from each to its neighbour along the blur. */
 typedef struct Axis {
-    const Strip *strip;
+    Strip strip;
     ptrdiff_t at, step;
 } Axis;
 
@@ -46,7 +26,7 @@ typedef struct Tap {
 LANE_FUNCTION Tap tap_at(Axis axis, int offset)
 {
     ptrdiff_t at = axis.at + axis.step * offset;
-    return (Tap){v3_load(axis.strip->light, at), vi_load(axis.strip->surface + at)};
+    return (Tap){v3_load(axis.strip.light, at), vi_load(axis.strip.surface + at)};
 }
 
 /* Two pixels trade light unless they are of different objects, or further apart in depth than the radius.
@@ -88,126 +68,213 @@ LANE_FUNCTION vfloat3 apply_kernel(const ScatterKernel *kernel, Axis axis, vfloa
     return sum;
 }
 
-/* 0 where there is no skin. */
-LANE_FUNCTION vfloat3 scatter(const Frame *frame, Kernels *kernels, const int32_t *instance_row, Axis axis)
+/* ---- Choosing kernels ---- */
+
+typedef struct Kernels {
+    const Frame *frame;
+    /* The last one used. The next pixels nearly always want it too, and need not wait for a look-up. */
+    const ScatterKernel *kernel;
+    int instance, size;
+    float radius;
+
+    Float3 falloffs[KEPT_KERNELS];
+    int sizes[KEPT_KERNELS];
+    ScatterKernel kept[KEPT_KERNELS];
+} Kernels;
+
+LANE_FUNCTION vint kernel_sizes(const Frame *frame, vint surface, float radius)
+{
+    vfloat distance = frame->lens.orthographic ? v_splat(1.0f) : distance_of_surface(surface);
+    return scatter_size((float)frame->camera.scale / distance * radius);
+}
+
+static void choose_kernel(Kernels *kernels, int instance, int32_t surface)
+{
+    const Material *material = kernels->frame->pose->instances[instance].material;
+    Float3 falloff = material->subsurface.falloff;
+    int size = kernel_sizes(kernels->frame, vi_splat(surface), material->subsurface.radius)[0];
+    int slot = size % KEPT_KERNELS;
+    Float3 kept = kernels->falloffs[slot];
+    if (kernels->sizes[slot] != size || kept.x != falloff.x || kept.y != falloff.y || kept.z != falloff.z) {
+        kernels->falloffs[slot] = falloff;
+        kernels->sizes[slot] = size;
+        make_scatter_kernel(falloff, size, &kernels->kept[slot]);
+    }
+    kernels->kernel = &kernels->kept[slot];
+    kernels->instance = instance;
+    kernels->size = size;
+    kernels->radius = material->subsurface.radius;
+}
+
+/* Blurs a vector of a patch's pixels, from its `i`th on. Gives 0 where there is no skin. */
+LANE_FUNCTION vfloat3 scatter(Kernels *kernels, const SkinPatch *patch, int instance, int i, Axis axis)
 {
     Tap centre = tap_at(axis, 0);
-    vint instances = vi_load(instance_row);
+    vint instances = instance == SEVERAL_INSTANCES ? vi_load(patch->instances + i) : vi_splat(instance);
     vfloat3 result = {0};
-    vfloat distance = distance_of_surface(centre.surface);
-    vfloat px_per_metre = (float)frame->camera.scale / (frame->lens.orthographic ? v_splat(1.0f) : distance);
     for (vmask left = v_not(vi_equal(centre.surface, NOT_SKIN)); v_any(left);) {
-        int leader = v_first(left), instance = instance_row[leader];
-        const Material *material = frame->pose->instances[instance].material;
-        vint sizes = scatter_size(px_per_metre * material->subsurface.radius);
-        vmask lanes = left & vi_equal(instances, instance) & vi_equal(sizes, sizes[leader]);
-        const ScatterKernel *kernel = kernel_for(kernels, material, sizes[leader]);
-        result = v3_select(
-            lanes,
-            apply_kernel(kernel, axis, centre.light, contact_of(centre.surface, material->subsurface.radius)),
-            result);
+        vmask lanes = left & vi_equal(instances, kernels->instance) &
+                      vi_equal(kernel_sizes(kernels->frame, centre.surface, kernels->radius), kernels->size);
+        if (!v_any(lanes)) {
+            int leader = v_first(left);
+            choose_kernel(kernels, instance == SEVERAL_INSTANCES ? patch->instances[i + leader] : instance,
+                          axis.strip.surface[axis.at + leader]);
+            continue;
+        }
+        Contact contact = contact_of(centre.surface, kernels->radius);
+        result = v3_select(lanes, apply_kernel(kernels->kernel, axis, centre.light, contact), result);
         left &= v_not(lanes);
     }
     return result;
 }
 
-static const SkinTile *skin_beside(const Frame *frame, const Tile *tile, int right, int down)
+/* ---- Strips ---- */
+
+/* The planes are a line more than their length apart, so that they are not all in one set of the cache. */
+static inline size_t strip_size(int length)
+{
+    return 4 * ((size_t)length * sizeof(float) + CACHE_LINE);
+}
+
+LANE_FUNCTION Strip strip_in(void *memory, int length)
+{
+    float *planes = memory;
+    size_t pitch = strip_size(length) / 4 / sizeof(float);
+    return (Strip){{planes, planes + pitch, planes + 2 * pitch}, (void *)(planes + 3 * pitch)};
+}
+
+LANE_FUNCTION void copy_to_strip(const SkinPatch *patch, int first, int count, Strip strip, int at)
+{
+    for (int i = 0; i < count; i += LANES) {
+        v3_store(strip.light, at + i, load_light(patch, first + i));
+        vi_store(strip.surface + at + i, vi_load(patch->surface + first + i));
+    }
+}
+
+LANE_FUNCTION void clear_strip(Strip strip, int at, int count)
+{
+    for (int i = at; i < at + count; i += LANES)
+        vi_store(strip.surface + i, vi_splat(NOT_SKIN));
+}
+
+/* A patch of the picture. */
+typedef struct Place {
+    SkinPatch *patch; /* NULL if it has no skin */
+    int instance, x;
+} Place;
+
+/* (x, y) is its corner, and may be outside the picture. */
+static inline Place place_at(const Frame *frame, int x, int y)
 {
     const Bins *bins = &frame->opaque;
-    int column = tile->number % bins->columns + right, row = tile->number / bins->columns + down;
-    bool inside = column >= 0 && column < bins->columns && row >= 0 && row < bins->rows;
-    return inside ? frame->skin.tiles[row * bins->columns + column] : NULL;
+    bool inside = x >= 0 && x < bins->columns * TILE_SIZE && y >= 0 && y < bins->rows * TILE_SIZE;
+    const SkinTile *skin = inside ? frame->skin.tiles[y / TILE_SIZE * bins->columns + x / TILE_SIZE] : NULL;
+    int number = TILE_INDEX(x, y) / PATCH_PIXELS;
+    return patch_has_skin(skin, number) ? (Place){&skin->patches[number], skin->instances[number], x}
+                                        : (Place){0};
 }
 
-static Strip *new_strip(Tile *tile)
-{
-    tile->scratch.size = 0;
-    return buffer_reserve(&tile->scratch, sizeof(Strip));
-}
+/* ---- Along the rows: a job has whole rows, so it can write over what it has read ---- */
 
-/* Copies a patch's width of a row, from before or after its own blur. A tile without skin has no rows. */
-LANE_FUNCTION void copy_to_strip(const SkinTile *skin, bool blurred, int x, int y, Strip *strip, int at)
+static void scatter_patches_along_rows(const Frame *frame, const Place *places, int count)
 {
-    for (int i = 0; i < PATCH_SIZE; i += LANES) {
-        Tap tap = {.surface = vi_splat(NOT_SKIN)};
-        if (skin) {
-            const SkinRow *row = &skin->rows[y];
-            tap = (Tap){v3_load(blurred ? row->across : row->diffuse, x + i), vi_load(row->surface + x + i)};
-        }
-        v3_store(strip->light, at + i, tap.light);
-        vi_store(strip->surface + at + i, tap.surface);
-    }
-}
-
-/* The rows come from main memory, a piece of each plane at a time, which the processor cannot foresee. */
-LANE_FUNCTION void prefetch_piece(const SkinTile *skin, bool blurred, int x, int y)
-{
-    if (!skin || x >= TILE_SIZE || y >= TILE_SIZE)
+    int left = places[0].x - LARGEST_SCATTER_PX;
+    int length = places[count - 1].x + PATCH_SIZE + LARGEST_SCATTER_PX - left;
+    void *memory = memory_allocate(frame->context, strip_size(length));
+    if (!memory)
         return;
-    const SkinRow *row = &skin->rows[y];
-    for (int channel = 0; channel < 3; channel++)
-        __builtin_prefetch(&(blurred ? row->across : row->diffuse)[channel][x], 0, 2);
-    __builtin_prefetch(&row->surface[x], 0, 2);
-}
-
-void scatter_along_rows(const Frame *frame, Tile *tile)
-{
-    SkinTile *skin = frame->skin.tiles[tile->number];
-    const SkinTile *tiles[3] = {skin_beside(frame, tile, -1, 0), skin, skin_beside(frame, tile, 1, 0)};
-    int reach = (frame->skin.reach_px + PATCH_SIZE - 1) & -PATCH_SIZE;
-    Kernels kernels = {0};
-    Strip *strip = new_strip(tile);
-    for (int y = 0; strip && y < TILE_SIZE; y++) {
-        for (int x = TILE_SIZE - reach; x < 2 * TILE_SIZE + reach; x += PATCH_SIZE) {
-            copy_to_strip(tiles[x / TILE_SIZE], false, x % TILE_SIZE, y, strip, x);
-            prefetch_piece(tiles[x / TILE_SIZE], false, x % TILE_SIZE, y + 2);
-        }
-        SkinRow *row = &skin->rows[y];
-        for (int x = 0; x < TILE_SIZE; x += LANES) {
-            __builtin_prefetch(&skin->rows[(y + 1) % TILE_SIZE].instance[x]);
-            v3_store(row->across, x,
-                     scatter(frame, &kernels, row->instance + x, (Axis){strip, TILE_SIZE + x, 1}));
+    Strip strip = strip_in(memory, length);
+    clear_strip(strip, 0, length);
+    Kernels kernels = {frame, .instance = SEVERAL_INSTANCES};
+    for (int row = 0; row < PATCH_PIXELS; row += PATCH_SIZE) {
+        for (const Place *p = places; p < places + count; p++)
+            copy_to_strip(p->patch, row, PATCH_SIZE, strip, p->x - left);
+        for (const Place *p = places; p < places + count; p++) {
+            prefetch_skin(p->patch, (row + PATCH_SIZE) % PATCH_PIXELS);
+            for (int i = 0; i < PATCH_SIZE; i += LANES) {
+                Axis axis = {strip, p->x - left + i, 1};
+                store_light(p->patch, row + i, scatter(&kernels, p->patch, p->instance, row + i, axis));
+            }
         }
     }
+    memory_free(frame->context, memory);
 }
 
-/* Four rows of a patch, from (x, y) on, into their blocks. */
-static void scatter_band(const Frame *frame, Kernels *kernels, const Strip *strip, int x, int y, Tile *tile)
+void VARIANT(scatter_along_rows)(void *data, size_t index, int worker)
 {
-    const SkinRow *rows = frame->skin.tiles[tile->number]->rows + y;
-    _Alignas(CACHE_LINE) int32_t band[3][BLOCK_SIZE * PATCH_SIZE];
-    for (int i = 0; i < BLOCK_SIZE * PATCH_SIZE; i += LANES) {
-        Axis axis = {strip, (TILE_SIZE + y) * PATCH_SIZE + i, PATCH_SIZE};
-        vfloat3 light = scatter(frame, kernels, rows[i / PATCH_SIZE].instance + x + i % PATCH_SIZE, axis);
-        vi_store(band[0] + i, (vint)light.x);
-        vi_store(band[1] + i, (vint)light.y);
-        vi_store(band[2] + i, (vint)light.z);
+    (void)worker;
+    const Frame *frame = data;
+    Rect area = frame->skin.area;
+    int y = (area.y0 & -PATCH_SIZE) + (int)index * PATCH_SIZE, count = 0;
+    Place *places = ARENA_RAW(frame->arena, Place, (size_t)frame->opaque.columns * PATCHES_A_SIDE);
+    for (int x = area.x0 & -PATCH_SIZE; places && x < area.x1; x += PATCH_SIZE) {
+        places[count] = place_at(frame, x, y);
+        count += places[count].patch != NULL;
+    }
+    if (count)
+        scatter_patches_along_rows(frame, places, count);
+}
+
+/* ---- Down the columns: a strip is a patch wide, and takes in the tiles above and below ---- */
+
+enum { COLUMN_LENGTH = 3 * TILE_SIZE * PATCH_SIZE };
+
+/* The patch is at (x, y) in the tile, and goes to the colours of the points from `first` on. */
+static void scatter_patch_down(Kernels *kernels, void *memory, Tile *tile, int x, int y, int first)
+{
+    const Frame *frame = kernels->frame;
+    const SkinTile *skin = frame->skin.tiles[tile->number];
+    int number = TILE_INDEX(x, y) / PATCH_PIXELS;
+    const SkinPatch *patch = &skin->patches[number], *ahead[3];
+    for (int n = 0; n < 3; n++) { /* a share of the next strip */
+        int down = y + (n - 1) * TILE_SIZE, reach = frame->skin.reach_px;
+        ahead[n] = place_at(frame, tile->rect.x0 + x + PATCH_SIZE, tile->rect.y0 + down).patch;
+        if (!ahead[n] || down + PATCH_SIZE + reach <= 0 || down >= TILE_SIZE + reach)
+            ahead[n] = patch;
+    }
+    _Alignas(CACHE_LINE) float rows[3][PATCH_PIXELS];
+    for (int i = 0; i < PATCH_PIXELS; i += LANES) {
+        Axis axis = {strip_in(memory, COLUMN_LENGTH), (TILE_SIZE + y) * PATCH_SIZE + i, PATCH_SIZE};
+        v3_store(rows, i, scatter(kernels, patch, skin->instances[number], i, axis));
+        prefetch_run(&skin->runs[number], i);
+        UNROLLED
+        for (int n = 0; n < 3; n++)
+            prefetch_skin(ahead[n], i);
     }
     for (int channel = 0; channel < 3; channel++) /* transposing is its own inverse */
-        vi_transpose_blocks(band[channel], &tile->points.color[channel][TILE_INDEX(x, y)],
-                            BLOCK_PIXELS * sizeof(float));
+        for (int i = 0; i < PATCH_PIXELS; i += BLOCK_SIZE * PATCH_SIZE)
+            vi_transpose_blocks((const void *)&rows[channel][i], &tile->points.color[channel][first + i],
+                                BLOCK_PIXELS * sizeof(float));
 }
 
-void scatter_down_columns(const Frame *frame, Tile *tile)
+static void copy_patch_to_column(Place place, void *memory, int y)
+{
+    Strip strip = strip_in(memory, COLUMN_LENGTH);
+    if (place.patch)
+        copy_to_strip(place.patch, 0, PATCH_PIXELS, strip, (TILE_SIZE + y) * PATCH_SIZE);
+    else
+        clear_strip(strip, (TILE_SIZE + y) * PATCH_SIZE, PATCH_PIXELS);
+}
+
+void scatter_down_columns(const Frame *frame, Tile *tile, FinishPatch *finish_plain_patch)
 {
     const SkinTile *skin = frame->skin.tiles[tile->number];
-    const SkinTile *tiles[3] = {skin_beside(frame, tile, 0, -1), skin, skin_beside(frame, tile, 0, 1)};
-    int reach = frame->skin.reach_px;
-    Kernels kernels = {0};
-    Strip *strip = new_strip(tile);
-    for (int x = 0; strip && x < TILE_SIZE; x += PATCH_SIZE) {
-        for (int y = 0, copied = 0; y < TILE_SIZE; y += BLOCK_SIZE) {
-            if (!patch_has_skin(skin, TILE_INDEX(x, y)))
+    int reach = (frame->skin.reach_px + PATCH_SIZE - 1) & -PATCH_SIZE;
+    Kernels kernels = {frame, .instance = SEVERAL_INSTANCES};
+    tile->scratch.size = 0;
+    void *memory = buffer_reserve(&tile->scratch, strip_size(COLUMN_LENGTH));
+    for (int x = 0; memory && x < TILE_SIZE; x += PATCH_SIZE) {
+        for (int y = 0, copied = -reach; y < TILE_SIZE; y += PATCH_SIZE) {
+            int first = TILE_INDEX(x, y);
+            if (!patch_has_skin(skin, first / PATCH_PIXELS))
                 continue;
-            for (copied = int_max(copied, TILE_SIZE + y - reach); copied < TILE_SIZE + y + BLOCK_SIZE + reach;
-                 copied++) {
-                copy_to_strip(tiles[copied / TILE_SIZE], true, x, copied % TILE_SIZE, strip,
-                              copied * PATCH_SIZE);
-                prefetch_piece(tiles[copied / TILE_SIZE], true, x + PATCH_SIZE, copied % TILE_SIZE);
-            }
-            for (int next = y + BLOCK_SIZE; next < y + 2 * BLOCK_SIZE; next++)
-                __builtin_prefetch(&skin->rows[next % TILE_SIZE].instance[x]);
-            scatter_band(frame, &kernels, strip, x, y, tile);
+            for (copied = int_max(copied, y - reach); copied <= y + reach; copied += PATCH_SIZE)
+                copy_patch_to_column(place_at(frame, tile->rect.x0 + x, tile->rect.y0 + copied), memory,
+                                     copied);
+            bool plain = skin->plain_patches >> first / PATCH_PIXELS & 1;
+            scatter_patch_down(&kernels, memory, tile, x, y, plain ? SPARE_POINTS : first);
+            if (plain)
+                finish_plain_patch(frame, tile, first);
         }
     }
 }

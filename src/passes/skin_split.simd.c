@@ -1,13 +1,12 @@
-/* Splits the light on skin into diffuse and specular, and keeps a tile's points while the diffuse part
- * scatters. */
+/* Splits the light on skin into diffuse and specular, and sets the diffuse part out in rows for scattering.
+ */
 #include "passes/skin.h"
 #include "passes/trace_points.h"
 
-/* A batch's points, as they go into the rows. */
+/* A batch's points, as they go into a SkinPatch. */
 typedef struct Scattering {
-    _Alignas(CACHE_LINE) float diffuse[3][BATCH_POINTS];
-    float radius[BATCH_POINTS];
-    int32_t surface[BATCH_POINTS], instance[BATCH_POINTS];
+    _Alignas(CACHE_LINE) int32_t surface[BATCH_POINTS], light[2][BATCH_POINTS], instances[BATCH_POINTS];
+    int32_t instance; /* of all its skin, or SEVERAL_INSTANCES */
 } Scattering;
 
 /* f. A is not pre-exposed and C is, so A gets its one factor of P here. */
@@ -17,86 +16,116 @@ LANE_FUNCTION vfloat diffuse_fraction(SceneColor scene, float pre_exposure)
     return v_select(v_greater(all, 0.0f), v_saturate(scene.diffuse_luminance * pre_exposure / all), 0.0f);
 }
 
-/* Rounds down. What that takes from the scattered light stays with the light that is not scattered. */
-LANE_FUNCTION vint pack_tint(vfloat3 tint)
+/* The instance of the batch's first point of skin, or SEVERAL_INSTANCES if any other differs. */
+static int32_t instance_of_skin(const Batch *batch)
 {
-    return v_to_int(v_saturate(tint.x) * 1023.0f) | v_to_int(v_saturate(tint.y) * 1023.0f) << 10 |
-           v_to_int(v_saturate(tint.z) * 1023.0f) << 20;
+    const Surface *s = batch->surfaces, *end = s + batch->vector_count;
+    while (!v_any(has_trait(s, TRAIT_SKIN)))
+        s++;
+    int32_t first = s->material->instance[v_first(has_trait(s, TRAIT_SKIN))];
+    vint unlike = {0};
+    for (; s < end; s++)
+        unlike |= vi_select(has_trait(s, TRAIT_SKIN), s->material->instance ^ first, 0);
+    return v_all(vi_equal(unlike, 0)) ? first : SEVERAL_INSTANCES;
 }
 
-LANE_FUNCTION vfloat3 unpack_tint(vint word)
+typedef struct SkinTerms {
+    vfloat3 strength;
+    vint object;
+} SkinTerms;
+
+LANE_FUNCTION SkinTerms terms_of_instance(const Frame *frame, int32_t index)
 {
-    vfloat3 steps = {v_to_float(word & 1023), v_to_float(word >> 10 & 1023), v_to_float(word >> 20)};
-    return v3_scale(steps, 1.0f / 1023);
+    const Instance *instance = &frame->pose->instances[index];
+    return (SkinTerms){v3_splat(instance->material->subsurface.color),
+                       vi_splat((int32_t)(instance->object << DISTANCE_BITS))};
 }
 
-/* Returns the tint. */
-LANE_FUNCTION vint split_vector(const Frame *frame, Batch *batch, int v, Scattering *out)
+LANE_FUNCTION SkinTerms terms_of_points(const Frame *frame, const Surface *s)
+{
+    SkinTerms all = {0};
+    for (vmask left = has_trait(s, TRAIT_SKIN); v_any(left);) {
+        int32_t index = s->material->instance[v_first(left)];
+        vmask lanes = vi_equal(s->material->instance, index);
+        SkinTerms one = terms_of_instance(frame, index);
+        all = (SkinTerms){v3_select(lanes, one.strength, all.strength),
+                          vi_select(lanes, one.object, all.object)};
+        left &= v_not(lanes);
+    }
+    return all;
+}
+
+/* Takes out just the light that it packs, so even light comes back as it was. Returns the tint. */
+LANE_FUNCTION vint split_vector(const Frame *frame, Batch *batch, int v, SkinTerms terms, Scattering *out)
 {
     const Surface *s = &batch->surfaces[v];
     vmask skin = has_trait(s, TRAIT_SKIN);
-    vfloat3 strength = {0}, diffuse = {0};
-    vint surface = vi_splat(NOT_SKIN), tint = {0};
-    vfloat radius = {0};
-    for (vmask left = skin; v_any(left);) {
-        int32_t index = s->material->instance[v_first(left)];
-        const Instance *instance = &frame->pose->instances[index];
-        vmask lanes = left & vi_equal(s->material->instance, index);
-        vint word = leading_bits(-s->position.z) | (int32_t)(instance->object << DISTANCE_BITS);
-        strength = v3_select(lanes, v3_splat(instance->material->subsurface.color), strength);
-        radius = v_select(lanes, instance->material->subsurface.radius, radius);
-        surface = vi_select(lanes, word, surface);
-        left &= v_not(lanes);
-    }
-    if (v_any(skin)) {
-        vfloat3 color = v3_min(batch->scene[v].color, v3_grey(v_splat(1e30f)));
-        vfloat fraction = diffuse_fraction(batch->scene[v], frame->pre_exposure);
-        diffuse = v3_select(skin, v3_scale(color, fraction), diffuse);
-        TRACE(batch, v, skin, TERM_DIFFUSE_SHARE, fraction);
-        TRACE(batch, v, skin, TERM_SKIN_DIFFUSE, diffuse);
-        TRACE(batch, v, skin, TERM_SKIN_SPECULAR, v3_sub(color, diffuse));
-        tint = vi_select(skin, pack_tint(v3_mul(s->base_color, strength)), 0);
-        color = v3_fma(v3_sub(s->base_color, unpack_tint(tint)), diffuse, v3_sub(color, diffuse));
-        batch->scene[v].color = v3_select(skin, color, batch->scene[v].color);
-    }
+    vfloat3 color = v3_min(batch->scene[v].color, v3_grey(v_splat(1e30f)));
+    vfloat fraction = diffuse_fraction(batch->scene[v], frame->pre_exposure);
+    vfloat3 diffuse = v3_select(skin, v3_scale(color, fraction), (vfloat3){0}),
+            specular = v3_sub(color, diffuse);
+    TRACE(batch, v, skin, TERM_DIFFUSE_SHARE, fraction);
+    TRACE(batch, v, skin, TERM_SKIN_DIFFUSE, diffuse);
+    TRACE(batch, v, skin, TERM_SKIN_SPECULAR, specular);
+
+    vint tint = vi_select(skin, pack_tint(v3_mul(s->base_color, terms.strength)), 0), light[2];
+    pack_color(diffuse, light);
+    color = v3_sub(v3_fma(s->base_color, diffuse, specular), v3_mul(unpack_tint(tint), unpack_color(light)));
+    batch->scene[v].color = v3_select(skin, color, batch->scene[v].color);
+
     int i = v * LANES;
-    v3_store(out->diffuse, i, diffuse);
-    vi_store(out->surface + i, surface);
-    v_store(out->radius + i, radius);
-    vi_store(out->instance + i, s->material->instance);
+    vi_store(out->surface + i, vi_select(skin, leading_bits(-s->position.z) | terms.object, NOT_SKIN));
+    vi_store(out->light[0] + i, light[0]);
+    vi_store(out->light[1] + i, light[1]);
+    vi_store(out->instances + i, s->material->instance);
     return tint;
 }
 
-/* ---- Into the rows ---- */
+/* ---- The pixels' first points ---- */
 
-static void patch_to_rows(const void *blocks, void *rows)
+static void blocks_to_rows(const int32_t *blocks, int32_t *rows)
 {
-    for (ptrdiff_t y = 0; y < PATCH_SIZE; y += BLOCK_SIZE)
-        vi_transpose_blocks((const int32_t *)blocks + y * PATCH_SIZE,
-                            (char *)rows + y * (ptrdiff_t)sizeof(SkinRow), sizeof(SkinRow));
+    UNROLLED
+    for (int i = 0; i < PATCH_PIXELS; i += BLOCK_SIZE * PATCH_SIZE)
+        vi_transpose_blocks(blocks + i, rows + i, PATCH_SIZE * sizeof *rows);
 }
 
-static void add_patch(SkinTile *skin, const Scattering *points, int first)
+static void add_patch(SkinTile *skin, int number, const Scattering *from)
 {
-    SkinRow *row = &skin->rows[TILE_Y(first)];
-    int x = TILE_X(first);
-    for (int channel = 0; channel < 3; channel++)
-        patch_to_rows(points->diffuse[channel], &row->diffuse[channel][x]);
-    patch_to_rows(points->surface, &row->surface[x]);
-    patch_to_rows(points->instance, &row->instance[x]);
-    skin->patches |= (uint64_t)1 << (first / PATCH_PIXELS);
+    SkinPatch *patch = &skin->patches[number];
+    blocks_to_rows(from->surface, patch->surface);
+    blocks_to_rows(from->light[0], patch->light[0]);
+    blocks_to_rows(from->light[1], patch->light[1]);
+    if (from->instance == SEVERAL_INSTANCES)
+        blocks_to_rows(from->instances, patch->instances);
+    skin->instances[number] = from->instance;
+    skin->skin_patches |= (uint64_t)1 << number;
 }
 
-static void clear_other_patches(SkinTile *skin)
+/* ---- Their extra points ---- */
+
+static void fill_plane(int32_t plane[PATCH_PIXELS], int32_t value)
 {
-    for (int first = 0; first < TILE_PIXELS && !skin->cleared; first += PATCH_PIXELS) {
-        for (int i = 0; i < PATCH_PIXELS && !patch_has_skin(skin, first); i += LANES) {
-            SkinRow *row = &skin->rows[TILE_Y(first) + i / PATCH_SIZE];
-            v3_store(row->diffuse, TILE_X(first) + i % PATCH_SIZE, (vfloat3){0});
-            vi_store(row->surface + TILE_X(first) + i % PATCH_SIZE, vi_splat(NOT_SKIN));
-        }
-    }
-    skin->cleared = true;
+    for (int i = 0; i < PATCH_PIXELS; i += LANES)
+        vi_store(plane + i, vi_splat(value));
+}
+
+static void add_empty_patch(SkinTile *skin, int number, int32_t instance)
+{
+    fill_plane(skin->patches[number].surface, NOT_SKIN);
+    memset(skin->patches[number].light, 0, sizeof skin->patches[number].light);
+    skin->instances[number] = instance;
+    skin->skin_patches |= (uint64_t)1 << number;
+}
+
+static void set_instance(SkinTile *skin, int number, int at, int32_t instance)
+{
+    if (skin->instances[number] == instance)
+        return;
+    if (skin->instances[number] != SEVERAL_INSTANCES)
+        fill_plane(skin->patches[number].instances, skin->instances[number]);
+    skin->instances[number] = SEVERAL_INSTANCES;
+    skin->patches[number].instances[at] = instance;
 }
 
 static inline int count_samples(int32_t samples)
@@ -110,134 +139,111 @@ static inline bool same_surface(int32_t a, int32_t b, float radius)
     return (a & ~DISTANCE_MASK) == (b & ~DISTANCE_MASK) && fabsf(gap) <= radius;
 }
 
-/* Returns false if the pixel already holds other skin. */
-static bool join_pixel(SkinTile *skin, const Points *points, int point, const Scattering *from, int i)
+LANE_FUNCTION vfloat3 light_of_one(const int32_t *first_word, const int32_t *second_word)
 {
-    int pixel = points->pixel[point], x = TILE_X(pixel), count = count_samples(points->samples[point]),
-        before = 0;
-    SkinRow *row = &skin->rows[TILE_Y(pixel)];
-    if (row->surface[x] == NOT_SKIN) {
-        row->surface[x] = from->surface[i];
-        row->instance[x] = from->instance[i];
-        skin->patches |= (uint64_t)1 << (pixel / PATCH_PIXELS);
-    } else if (same_surface(row->surface[x], from->surface[i], from->radius[i])) {
+    return unpack_color((vint[2]){vi_splat(*first_word), vi_splat(*second_word)});
+}
+
+/* Returns false if the pixel already holds other skin. */
+static bool join_pixel(const Frame *frame, const Tile *tile, int point, const Scattering *from, int i)
+{
+    SkinTile *skin = frame->skin.tiles[tile->number];
+    const Points *points = &tile->points;
+    int pixel = points->pixel[point], number = pixel / PATCH_PIXELS, before = 0;
+    int at = TILE_Y(pixel) % PATCH_SIZE * PATCH_SIZE + TILE_X(pixel) % PATCH_SIZE;
+    SkinPatch *patch = &skin->patches[number];
+    if (!patch_has_skin(skin, number))
+        add_empty_patch(skin, number, from->instances[i]);
+    if (patch->surface[at] == NOT_SKIN) {
+        patch->surface[at] = from->surface[i];
+        set_instance(skin, number, at, from->instances[i]);
+    } else if (same_surface(patch->surface[at], from->surface[i],
+                            frame->pose->instances[from->instances[i]].material->subsurface.radius)) {
         before =
             skin->sample_counts[pixel] ? skin->sample_counts[pixel] : count_samples(points->samples[pixel]);
     } else {
         return false;
     }
+    int count = count_samples(points->samples[point]);
     skin->sample_counts[pixel] = (uint8_t)(before + count);
-    float share = (float)count / (float)(before + count);
-    for (int channel = 0; channel < 3; channel++)
-        row->diffuse[channel][x] += (from->diffuse[channel][i] - row->diffuse[channel][x]) * share;
+    vfloat3 mean = light_of_one(&patch->light[0][at], &patch->light[1][at]);
+    vfloat3 step = v3_sub(light_of_one(&from->light[0][i], &from->light[1][i]), mean);
+    vint words[2];
+    pack_color(v3_add(mean, v3_scale(step, (float)count / (float)(before + count))), words);
+    patch->light[0][at] = words[0][0];
+    patch->light[1][at] = words[1][0];
     return true;
 }
 
-/* A point that cannot join its pixel keeps its light unscattered. Returns what is left of the tint. */
-static vint add_extra_points(SkinTile *skin, const Points *points, int first, const Scattering *from,
-                             Batch *batch, int v, vint tint)
+/* A point that cannot join its pixel keeps its light unscattered, and loses its tint. */
+static void add_extra_points(const Frame *frame, const Tile *tile, int first, const Scattering *from,
+                             Batch *batch, int32_t *tints)
 {
-    int i = v * LANES, alone = 0;
-    FOR_EACH_BIT (lane, v_bits(has_trait(&batch->surfaces[v], TRAIT_SKIN)))
-        alone |= !join_pixel(skin, points, first + i + (int)lane, from, i + (int)lane) << lane;
-    vmask lanes = vi_greater(vi_splat(alone) >> vi_lane_numbers() & 1, 0);
-    vfloat3 *color = &batch->scene[v].color;
-    *color = v3_select(lanes, v3_fma(unpack_tint(tint), v3_load(from->diffuse, i), *color), *color);
-    return vi_select(lanes, 0, tint);
-}
-
-static SkinTile *new_skin_tile(Arena *arena, int end)
-{
-    size_t room = groups_of(MAX_LANES, (size_t)end) * MAX_LANES + MAX_LANES;
-    SkinTile *skin = ARENA_RAW(arena, SkinTile, 1);
-    float *floats = ARENA_RAW(arena, float, 4 * room);
-    int32_t *words = ARENA_RAW(arena, int32_t, 2 * room);
-    if (!skin || !floats || !words)
-        return NULL;
-    skin->patches = 0;
-    skin->cleared = false;
-    skin->end = end;
-    for (size_t channel = 0; channel < 3; channel++)
-        skin->color[channel] = floats + channel * room;
-    skin->weight = floats + 3 * room;
-    skin->flags = words;
-    skin->tint = memset(words + room, 0, room * sizeof *words);
-    if (end > TILE_PIXELS)
-        memset(skin->sample_counts, 0, sizeof skin->sample_counts);
-    return skin;
-}
-
-void split_skin(const Frame *frame, const Tile *tile, Batch *batch, int first)
-{
-    vint traits = {0};
-    for (int v = 0; v < batch->vector_count; v++)
-        traits |= batch->surfaces[v].traits;
-    if (!v_any(vi_greater(traits & TRAIT_SKIN, 0)))
-        return;
-    SkinTile *skin = frame->skin.tiles[tile->number];
-    if (!skin && !(skin = frame->skin.tiles[tile->number] = new_skin_tile(frame->arena, tile->points.end)))
-        return; /* the frame has failed */
-    bool extra = first >= TILE_PIXELS;
-    if (extra)
-        clear_other_patches(skin);
-    Scattering scattering;
-    for (int v = 0, i = first; v < batch->vector_count; v++, i += LANES) {
-        vint tint = split_vector(frame, batch, v, &scattering);
-        vi_store(skin->tint + i,
-                 extra ? add_extra_points(skin, &tile->points, first, &scattering, batch, v, tint) : tint);
+    for (int v = 0, i = 0; v < batch->vector_count; v++, i += LANES) {
+        int alone = 0;
+        FOR_EACH_BIT (lane, v_bits(has_trait(&batch->surfaces[v], TRAIT_SKIN)))
+            alone |= !join_pixel(frame, tile, first + i + (int)lane, from, i + (int)lane) << lane;
+        vmask lanes = vi_greater(vi_splat(alone) >> vi_lane_numbers() & 1, 0);
+        vfloat3 light = unpack_color((vint[2]){vi_load(from->light[0] + i), vi_load(from->light[1] + i)});
+        vfloat3 *color = &batch->scene[v].color;
+        *color = v3_select(lanes, v3_fma(unpack_tint(vi_load(tints + i)), light, *color), *color);
+        vi_store(tints + i, vi_select(lanes, 0, vi_load(tints + i)));
     }
-    if (!extra)
-        add_patch(skin, &scattering, first);
 }
 
-/* ---- The points ---- */
+/* ---- A batch ---- */
 
-enum { FLAG_SAMPLES = 16, FLAG_AS_IS = 20 }; /* the bits at which they start, after the pixel */
-
-bool put_skin_aside(const Frame *frame, const Tile *tile)
+static SkinTile *new_skin_tile(Arena *arena, const Tile *tile)
 {
-    SkinTile *skin = frame->skin.tiles ? frame->skin.tiles[tile->number] : NULL;
+    SkinTile *skin = ARENA_NEW(arena, SkinTile, 1);
     if (!skin)
-        return false;
-    clear_other_patches(skin);
-    const Points *points = &tile->points;
-    for (int run = 0, run_count = tile_run_count(tile); run < run_count; run++) {
-        PointRun r = tile_run(tile, run);
-        for (int i = r.first; i < r.first + r.count; i += LANES) {
-            v3_store(skin->color, i, v3_load(points->color, i));
-            v_store(skin->weight + i, v_load(points->weight + i));
-            vi_store(skin->flags + i,
-                     (vi_load(points->pixel + i) & (TILE_PIXELS - 1)) |
-                         (vi_load(points->samples + i) & 15) << FLAG_SAMPLES |
-                         vi_select(vi_equal(vi_load(points->as_is + i), 0), 0, 1 << FLAG_AS_IS));
-        }
-    }
-    return true;
+        return NULL;
+    skin->plain_patches = tile->plain_patches;
+    skin->end = tile->points.end;
+    skin->patches = ARENA_RAW(arena, SkinPatch, PATCHES_A_TILE);
+    skin->runs = ARENA_RAW(arena, KeptRun, groups_of(PATCH_PIXELS, (size_t)skin->end));
+    if (skin->end > TILE_PIXELS && !(skin->sample_counts = ARENA_NEW(arena, uint8_t, TILE_PIXELS)))
+        return NULL;
+    return skin->patches && skin->runs ? skin : NULL;
 }
 
-void take_skin_up(const Frame *frame, Tile *tile)
+static uint8_t skin_in_batch(const Batch *batch)
 {
-    const SkinTile *skin = frame->skin.tiles[tile->number];
-    Points *points = &tile->points;
-    points->end = skin->end;
-    /* Backwards, since the extra points read what the first ones will overwrite. */
-    for (int run = tile_run_count(tile); run-- > 0;) {
-        PointRun r = tile_run(tile, run);
-        for (int i = r.first; i < r.first + r.count; i += LANES) {
-            vint flags = vi_load(skin->flags + i), pixel = flags & (TILE_PIXELS - 1);
-            vint tint = vi_load(skin->tint + i);
-            vfloat3 color = v3_load(skin->color, i), blurred = v3_load(points->color, i);
-            if (i >= TILE_PIXELS)
-                blurred = (vfloat3){(vfloat)vi_gather(points->color[0], pixel * 4),
-                                    (vfloat)vi_gather(points->color[1], pixel * 4),
-                                    (vfloat)vi_gather(points->color[2], pixel * 4)};
-            v3_store(points->color, i,
-                     v3_select(vi_greater(tint, 0), v3_fma(unpack_tint(tint), blurred, color), color));
-            v_store(points->weight + i, v_load(skin->weight + i));
-            vi_store(points->pixel + i, pixel);
-            vi_store(points->samples + i, flags >> FLAG_SAMPLES & 15);
-            vi_store(points->as_is + i, flags >> FLAG_AS_IS);
-            TRACE_POINTS(points, i, vi_greater(tint, 0), TERM_SKIN_BLURRED, blurred);
-        }
+    vint any = {0}, all = vi_splat(TRAIT_SKIN);
+    for (int v = 0; v < batch->vector_count; v++) {
+        any |= batch->surfaces[v].traits;
+        all &= batch->surfaces[v].traits;
     }
+    return v_all(vi_greater(all, 0))                ? ALL_SKIN
+           : v_any(vi_greater(any & TRAIT_SKIN, 0)) ? SOME_SKIN
+                                                    : NO_SKIN;
+}
+
+bool split_skin(const Frame *frame, const Tile *tile, Batch *batch, int first)
+{
+    uint8_t amount = skin_in_batch(batch);
+    if (amount == NO_SKIN)
+        return false;
+    SkinTile *skin = frame->skin.tiles[tile->number];
+    if (!skin && !(skin = frame->skin.tiles[tile->number] = new_skin_tile(frame->arena, tile)))
+        return false; /* the frame has failed */
+    int number = first / PATCH_PIXELS, next = (number + 1) % PATCHES_A_TILE;
+    skin->skin_in[number] = amount;
+
+    Scattering scattering; /* not cleared: it is large */
+    scattering.instance = instance_of_skin(batch);
+    bool several = scattering.instance == SEVERAL_INSTANCES;
+    SkinTerms shared = terms_of_instance(frame, several ? 0 : scattering.instance);
+    int32_t *tints = skin->runs[number].tint;
+    for (int v = 0, i = 0; v < batch->vector_count; v++, i += LANES) {
+        SkinTerms terms = several ? terms_of_points(frame, &batch->surfaces[v]) : shared;
+        vi_store(tints + i, split_vector(frame, batch, v, terms, &scattering));
+        prefetch_skin(&skin->patches[next], i);
+        prefetch_run(&skin->runs[next], i);
+    }
+    if (first < TILE_PIXELS)
+        add_patch(skin, number, &scattering);
+    else
+        add_extra_points(frame, tile, first, &scattering, batch, tints);
+    return true;
 }

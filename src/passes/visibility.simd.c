@@ -59,7 +59,7 @@ bool find_visible_points(const Frame *frame, Tile *tile)
     Points *points = &tile->points;
     points->end = TILE_PIXELS;
     bool join = frame->pose->output.antialias != ANTIALIAS_FULL;
-    bool points_are_read = frame->skin.tiles || frame->layered.drawn_count || frame->meter || frame->trace;
+    bool points_are_read = frame->layered.drawn_count || frame->meter || frame->trace;
     tile->plain_patches = 0;
     for (int patch = 0, patch_count = tile_run_count(tile); patch < patch_count; patch++) {
         int first = tile_run(tile, patch).first;

@@ -28,6 +28,16 @@ static Frame frame_of(Renderer *renderer, const Pose *pose, ombra_view view)
                    .camera = view_of_camera(pose, pose->output.height)};
 }
 
+static bool scatter_and_finish(Renderer *renderer, Frame *frame)
+{
+    double since = clock_seconds();
+    Rect area = frame->skin.area;
+    int rows = (area.y1 - 1) / PATCH_SIZE + 1 - area.y0 / PATCH_SIZE;
+    bool ok = parallel_for(frame->context, (size_t)rows, PICK_FOR_FRAME(frame, scatter_along_rows), frame);
+    renderer_charge(renderer, PASS_SCATTERING, &since);
+    return ok && for_each_tile(renderer, frame, area, PICK_FOR_FRAME(frame, finish_skin_tile));
+}
+
 static bool draw_region(Renderer *renderer, Frame *frame)
 {
     if (!plan_skin(frame))
@@ -36,9 +46,7 @@ static bool draw_region(Renderer *renderer, Frame *frame)
     if (!occlude_sky(renderer, frame, area) ||
         !for_each_tile(renderer, frame, area, PICK_FOR_FRAME(frame, render_tile)))
         return false;
-    return !frame->skin.tiles ||
-           (for_each_tile(renderer, frame, area, PICK_FOR_FRAME(frame, scatter_tile)) &&
-            for_each_tile(renderer, frame, area, PICK_FOR_FRAME(frame, finish_skin_tile)));
+    return !frame->skin.tiles || scatter_and_finish(renderer, frame);
 }
 
 static bool draw(Renderer *renderer, Frame *frame)

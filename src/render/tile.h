@@ -9,7 +9,5 @@ typedef void RenderTile(const Frame *frame, Tile *tile);
 
 DECLARE_VARIANTS(RenderTile, render_tile);
 
-/* That leaves a tile with skin unfinished. These two follow, each when the one before has run on every tile.
- */
-DECLARE_VARIANTS(RenderTile, scatter_tile);
+/* That leaves a tile with skin unfinished. This follows, when all skin has scattered along its rows. */
 DECLARE_VARIANTS(RenderTile, finish_skin_tile);

@@ -40,11 +40,12 @@ static void shade_points(const Frame *frame, Tile *tile)
             load_batch(tile, points->pixel + run.first, points->samples + run.first, points->id + run.first,
                        run.count, batch);
         shade(frame, tile, batch);
-        if (frame->skin.tiles)
-            split_skin(frame, tile, batch, run.first);
+        bool skin = frame->skin.tiles && split_skin(frame, tile, batch, run.first);
         store_batch(frame, batch, points, plain ? SPARE_POINTS : run.first);
         darken_background(frame, batch, points, plain ? SPARE_POINTS : run.first);
-        if (plain)
+        if (plain && skin)
+            put_plain_patch_aside(frame, tile, run.first);
+        else if (plain)
             resolve_plain_patch(frame, tile, run.first);
     }
 }
@@ -103,12 +104,10 @@ void VARIANT(render_tile)(const Frame *frame, Tile *tile)
         finish(frame, tile, since);
 }
 
-void VARIANT(scatter_tile)(const Frame *frame, Tile *tile)
+static void finish_plain_skin(const Frame *frame, Tile *tile, int first)
 {
-    double since = clock_seconds();
-    if (frame->skin.tiles[tile->number])
-        scatter_along_rows(frame, tile);
-    charge(tile, PASS_SCATTERING, &since);
+    take_plain_patch_up(frame, tile, first);
+    resolve_plain_patch(frame, tile, first);
 }
 
 void VARIANT(finish_skin_tile)(const Frame *frame, Tile *tile)
@@ -121,7 +120,7 @@ void VARIANT(finish_skin_tile)(const Frame *frame, Tile *tile)
             return;
         cull_lights(frame, tile);
     }
-    scatter_down_columns(frame, tile);
+    scatter_down_columns(frame, tile, finish_plain_skin);
     take_skin_up(frame, tile);
     charge(tile, PASS_SCATTERING, &since);
     finish(frame, tile, since);
