@@ -25,14 +25,18 @@ static void sample_profile(float samples[PROFILE_SAMPLES])
 static void share_out(const float *samples, float radius_px, const int *offsets, float *weights, int count)
 {
     float total = 0;
-    for (int i = 0, tap = 0; i < PROFILE_SAMPLES; i++) {
-        float px = ((float)i + 0.5f) * radius_px / PROFILE_SAMPLES;
-        while ((float)offsets[tap + 1] < px)
-            tap++;
-        float outer = samples[i] * (px - (float)offsets[tap]) / (float)(offsets[tap + 1] - offsets[tap]);
-        weights[tap] += samples[i] - outer;
-        weights[tap + 1] += outer;
-        total += 2 * samples[i];
+    for (int tap = 0, i = 0; tap < count && i < PROFILE_SAMPLES; tap++) {
+        float near_px = (float)offsets[tap], far_px = (float)offsets[tap + 1], inner = 0, outer = 0;
+        for (; i < PROFILE_SAMPLES; i++) {
+            float px = ((float)i + 0.5f) * (radius_px / PROFILE_SAMPLES);
+            if (px > far_px)
+                break;
+            inner += samples[i] * (far_px - px);
+            outer += samples[i] * (px - near_px);
+        }
+        weights[tap] += inner / (far_px - near_px);
+        weights[tap + 1] = outer / (far_px - near_px);
+        total += 2 * (inner + outer) / (far_px - near_px);
     }
     for (int tap = 0; tap <= count; tap++)
         weights[tap] /= tap ? total : total / 2;

@@ -1,4 +1,5 @@
 /* How a pixel got its colour, in the order of the passes. Every number is one that the kernels used. */
+#include "shading/packed_color.h"
 #include "tools/explanation.h"
 #include "tools/takes.h"
 #include "tools/warning_log.h"
@@ -118,6 +119,16 @@ static const Traced *add_accumulator(Section *point)
     return last;
 }
 
+/* What packing rounds off the diffuse light stays at its point, and so is part of the blur there. */
+static Traced with_remainder(Traced blurred, const Traced *diffuse)
+{
+    for (int channel = 0; channel < 3; channel++) {
+        float light = diffuse->values[channel];
+        blurred.values[channel] += light - ((vfloat)rounded_for_packing(v_splat(light)))[0];
+    }
+    return blurred;
+}
+
 static void add_skin(Section *point, const Material *material)
 {
     static const TermRow SPLIT[] = {
@@ -131,8 +142,8 @@ static void add_skin(Section *point, const Material *material)
         return;
     Section skin = add_section(point, OMBRA_TERM_GROUP, "skin");
     add_rows(&skin, NULL, SPLIT);
-    add_traced(&skin, "blurred", blurred ? blurred : diffuse,
-               blurred ? "blur(f C)" : "f C: nothing scatters here");
+    Traced light = blurred ? with_remainder(*blurred, diffuse) : *diffuse;
+    add_traced(&skin, "blurred", &light, blurred ? "blur(f C)" : "f C: nothing scatters here");
     add_vector(&skin, "strength", to_vec3(material->subsurface.color), "subsurface.color");
 }
 

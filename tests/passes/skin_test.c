@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "support/render.h"
 
 /* A slab seen from above at 100 pixels a metre, so that its radius is 20 pixels. */
@@ -154,6 +156,35 @@ TEST(blended_surfaces_lie_over_scattered_skin)
     ombra_image image = render_linear(SLAB, VEIL);
     CHECK_COLOR(color_at(&image, 138, 70), 1.6, 1, 0.6, 1e-5);
     CHECK_COLOR(color_at(&image, 141, 70), 1.2, 0.75, 0.45, 1e-5);
+}
+
+/* With any blended surface in view, every patch keeps all its points. Without, most take a shorter way. */
+TEST(a_veil_in_one_corner_changes_no_skin_elsewhere)
+{
+    static const char *const modes[] = {"--set output.antialias=none", "--transparent", ""};
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        const char *options = arena_print(test_arena(), CLUTTER "--set exposure.value=0.5 %s ", modes[i]);
+        ombra_image bare = render_png(SLAB, options);
+        ombra_image veiled = render_png(SLAB, arena_print(test_arena(),
+                                                          "%s" VEIL "--set 'objects.veil.size=[0.1,0.1]' "
+                                                          "--set 'objects.veil.position=[-1.1,1,-0.6]'",
+                                                          options));
+        size_t row = (size_t)WIDTH * (size_t)bare.channels, top = 20 * row;
+        CHECK(memcmp(bare.pixels, veiled.pixels, top) != 0);
+        CHECK(memcmp((char *)bare.pixels + top, (char *)veiled.pixels + top, HEIGHT * row - top) == 0);
+    }
+}
+
+/* The second slab covers x > 130, so the two share patches, and the spot lights both. */
+TEST(two_kinds_of_skin_in_one_patch_each_keep_their_radius)
+{
+    const char *next = SPOT "--set 'materials.thin={\"specular\":0,\"subsurface\":{\"radius\":0.05}}' "
+                            "--set 'objects.next={\"shape\":\"plane\",\"size\":[1,3],"
+                            "\"position\":[0.4,0.01,0],\"material\":\"thin\"}'";
+    ombra_image image = render_linear(SLAB, next);
+    CHECK(channel_at(&image, 129, 148, 0) > 1e-4);
+    CHECK(channel_at(&image, 130, 136, 0) > 1e-4);
+    CHECK_EQUAL(channel_at(&image, 130, 142, 0), 0);
 }
 
 TEST(a_modulated_shadow_on_skin_scatters_and_keeps_its_color)
