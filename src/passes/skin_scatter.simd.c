@@ -4,7 +4,7 @@
 #include "passes/skin.h"
 #include "shading/diffusion.h"
 
-enum { KEPT_KERNELS = 32 };
+enum { KEPT_KERNELS = 32, NO_INSTANCE = -1 };
 
 /* A row of the picture, or a column of patches, unpacked. What the taps read then lies close together. */
 typedef struct Strip {
@@ -185,7 +185,7 @@ static void scatter_patches_along_rows(const Frame *frame, const Place *places, 
         return;
     Strip strip = strip_in(memory, length);
     clear_strip(strip, 0, length);
-    Kernels kernels = {frame, .instance = SEVERAL_INSTANCES};
+    Kernels kernels = {frame, kernels.kept, .instance = NO_INSTANCE};
     for (int row = 0; row < PATCH_PIXELS; row += PATCH_SIZE) {
         for (const Place *p = places; p < places + count; p++)
             copy_to_strip(p->patch, row, PATCH_SIZE, strip, p->x - left);
@@ -260,7 +260,7 @@ void scatter_down_columns(const Frame *frame, Tile *tile, FinishPatch *finish_pl
 {
     const SkinTile *skin = frame->skin.tiles[tile->number];
     int reach = (frame->skin.reach_px + PATCH_SIZE - 1) & -PATCH_SIZE;
-    Kernels kernels = {frame, .instance = SEVERAL_INSTANCES};
+    Kernels kernels = {frame, kernels.kept, .instance = NO_INSTANCE};
     tile->scratch.size = 0;
     void *memory = buffer_reserve(&tile->scratch, strip_size(COLUMN_LENGTH));
     for (int x = 0; memory && x < TILE_SIZE; x += PATCH_SIZE) {
