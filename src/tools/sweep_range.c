@@ -57,7 +57,7 @@ static bool parse(Arena *arena, const char *text, SweepRange *range)
     *range = (SweepRange){.path = arena_print(arena, "%.*s", (int)length, text)};
     if (dots && dots[2] != '.')
         range->count = parse_end(text + length + 1, dots, range->from);
-    if (!range->count || parse_end(dots + 2, text + strlen(text), range->to) != range->count)
+    if (!dots || !range->count || parse_end(dots + 2, text + strlen(text), range->to) != range->count)
         return fail(arena->context,
                     "expected PATH=A..B, such as time=0..2 or camera.position=[0,2,5]..[0,2,50], not '%s'",
                     text);
