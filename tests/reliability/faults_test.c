@@ -53,6 +53,18 @@ TEST(each_allocation_of_a_command_fails_in_turn)
                        "check scenes golden --update --report r.html --junit r.xml --threads 1") > 10);
 }
 
+TEST(each_allocation_of_an_inspection_fails_in_turn)
+{
+    write_flat_scene("a.json", "[1, 1, 1]",
+                     "\"lights\": {\"sun\": {\"direction\": [0, 0, -1], \"shadow_resolution\": 32}}");
+    const char *const commands[] = {"explain --pixel 8,4", "passes",
+                                    "sweep --vary sky.rotation=0..1 --steps 2 --pixel 1,1"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        CHECK(fail_in_turn("allocation",
+                           arena_print(test_arena(), "%s a.json --set materials.m.unlit=0 --threads 1",
+                                       commands[i])) > 100);
+}
+
 TEST(each_thread_creation_fails_in_turn)
 {
     CHECK_EQUAL(fail_render("thread", "text.stl --threads 7"), 6);
