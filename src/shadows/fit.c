@@ -96,6 +96,14 @@ static View fit_orthographic_view(const Pose *pose, const Affine *axes, Box cast
     return fit_box(axes, both.low.x < both.high.x && both.low.y < both.high.y ? both : casters, size);
 }
 
+static double distance_to_nearest(const Pose *pose, Vec3 eye)
+{
+    double nearest = INFINITY;
+    for (uint32_t i = 0; i < pose->instance_count && nearest > 0; i++)
+        nearest = real_min(nearest, box_distance(pose->instances[i].bounds, eye));
+    return nearest;
+}
+
 /* Cascades are spheres around the camera, with radii that are powers of two, so that a texel stays about as
  * large as a pixel. Pages that the camera does not see are never drawn, which is why whole spheres are
  * affordable. */
@@ -110,7 +118,7 @@ MapViews fit_cascades(const Pose *pose, const Affine *axes, Box box, int count, 
     /* The last cascade holds every caster, and the ones before it are those that would be sharper than it. */
     double widest = real_max(half.x, half.y);
     int last = octave_above(real_min(farthest, widest / 1.5));
-    double nearest = real_max(box_distance(pose->bounds, eye), real_min(widest / 8, 64 * pose->camera.near));
+    double nearest = real_max(distance_to_nearest(pose, eye), real_min(widest / 8, 8 * pose->camera.near));
     int octaves = int_max(last - octave_above(nearest), 0);
     if (count == 0)
         count = int_min(octaves + 1, MAX_CASCADES);
