@@ -71,6 +71,39 @@ typedef struct Coverage {
     vmask in_view;
 } Coverage;
 
+LANE_FUNCTION vfloat3 corner_of(const Matrix *to_screen, vfloat3 centre, vfloat3 half, int corner)
+{
+    vfloat3 p = v3_step(centre, v3_splat(to_screen->x), corner & 1 ? half.x : -half.x);
+    p = v3_step(p, v3_splat(to_screen->y), corner & 2 ? half.y : -half.y);
+    return v3_step(p, v3_splat(to_screen->z), corner & 4 ? half.z : -half.z);
+}
+
+/* For the boxes that reach behind `near`: the bounds on screen of their corners in front of it, and of the
+ * points where their edges cross it. Those are moved outwards by more than their rounding, which the division
+ * magnifies. */
+static void bound_what_is_in_front(const Matrix *to_screen, vfloat3 centre, vfloat3 half, float near,
+                                   vfloat3 *low, vfloat3 *high)
+{
+    vmask cut = v_not(v_greater(low->z, near));
+    *low = v3_select(cut, (vfloat3){v_splat(INFINITY), v_splat(INFINITY), low->z}, *low);
+    *high = v3_select(cut, (vfloat3){v_splat(-INFINITY), v_splat(-INFINITY), high->z}, *high);
+    for (int corner = 0; corner < 8; corner++) {
+        vfloat3 a = corner_of(to_screen, centre, half, corner);
+        for (int axis = 0; axis < 3; axis++) {
+            vfloat3 b = corner_of(to_screen, centre, half, corner ^ 1 << axis);
+            vmask in_front = v_greater(a.z, near), counts = cut & (in_front | v_greater(b.z, near));
+            vfloat3 p = v3_select(in_front, a, v3_mix(a, b, (near - a.z) / (b.z - a.z)));
+            vfloat per_w = 1.0f / v_select(in_front, a.z, near);
+            vfloat slack = 1e-4f * (v_abs(a.x) + v_abs(b.x) + v_abs(a.y) + v_abs(b.y));
+            *low = v3_select(
+                counts, v3_min(*low, (vfloat3){(p.x - slack) * per_w, (p.y - slack) * per_w, low->z}), *low);
+            *high = v3_select(counts,
+                              v3_max(*high, (vfloat3){(p.x + slack) * per_w, (p.y + slack) * per_w, high->z}),
+                              *high);
+        }
+    }
+}
+
 /* Projects the eight corners of each cluster's box. */
 LANE_FUNCTION Coverage coverage_of(const View *view, const Matrix *to_screen, const ClusterBounds *bounds,
                                    int at)
@@ -81,9 +114,7 @@ LANE_FUNCTION Coverage coverage_of(const View *view, const Matrix *to_screen, co
     float width = (float)view->width, height = (float)view->height, near = (float)view->near;
     UNROLLED
     for (int corner = 0; corner < 8; corner++) {
-        vfloat3 p = v3_step(centre, v3_splat(to_screen->x), corner & 1 ? half.x : -half.x);
-        p = v3_step(p, v3_splat(to_screen->y), corner & 2 ? half.y : -half.y);
-        p = v3_step(p, v3_splat(to_screen->z), corner & 4 ? half.z : -half.z);
+        vfloat3 p = corner_of(to_screen, centre, half, corner);
         if (!view->orthographic) {
             vfloat w = 1.0f / p.z;
             p = (vfloat3){p.x * w, p.y * w, p.z};
@@ -91,11 +122,8 @@ LANE_FUNCTION Coverage coverage_of(const View *view, const Matrix *to_screen, co
         low = v3_min(low, p);
         high = v3_max(high, p);
     }
-    if (!view->orthographic) { /* a box that reaches behind the eye may be anywhere on screen */
-        vmask in_front = v_greater(low.z, near / 2);
-        low = v3_select(in_front, low, (vfloat3){.z = low.z});
-        high = v3_select(in_front, high, (vfloat3){v_splat(width), v_splat(height), high.z});
-    }
+    if (!view->orthographic && !v_all(v_greater(low.z, near / 2)))
+        bound_what_is_in_front(to_screen, centre, half, near / 2, &low, &high);
     Coverage f = {.x0 = v_to_int(v_clamp(low.x - 0.25f, 0.0f, width)),
                   .y0 = v_to_int(v_clamp(low.y - 0.25f, 0.0f, height)),
                   .x1 = v_to_int(v_clamp(high.x + 1.25f, 0.0f, width)),

@@ -190,6 +190,7 @@ LANE_FUNCTION int draw_if_full(Canvas *canvas, const Triangles *t, const BlockQu
 LANE_FUNCTION void draw_large(Canvas *canvas, const Triangles *t, int sample_count)
 {
     Setup s;
+    vuint misses = {0}; /* the sign bit: its box meets the tile, but it passes by */
     s.x = t->x0 & -BLOCK_SIZE;
     s.y = t->y0 & -BLOCK_SIZE;
     s.depth = depth_at(t, s.x * SUBPIXELS, s.y * SUBPIXELS);
@@ -200,11 +201,13 @@ LANE_FUNCTION void draw_large(Canvas *canvas, const Triangles *t, int sample_cou
         s.reach[n] = e->c[0];
         for (int sample = 1; sample < sample_count; sample++)
             s.reach[n] = vi_max(s.reach[n], e->c[sample]);
-        s.reach[n] += (BLOCK_SIZE - 1) * (vi_max(e->a, 0) + vi_max(e->b, 0));
+        vint rightwards = vi_max(e->a, 0), downwards = vi_max(e->b, 0);
+        misses |= (vuint)s.reach[n] + (vuint)wrapping_dot(rightwards, t->x1 - s.x, downwards, t->y1 - s.y);
+        s.reach[n] += (BLOCK_SIZE - 1) * (rightwards + downwards);
     }
     BlockQueue queue;
     int count = 0;
-    FOR_EACH_BIT (lane, v_bits(t->large)) {
+    FOR_EACH_BIT (lane, v_bits(t->large & vi_greater((vint)misses, -1))) {
         Steps steps =
             fill_ramps(t, &s, lane, sample_count, &queue.ramps[(size_t)lane * (size_t)sample_count]);
         int width = t->x1[lane] - s.x[lane], height = t->y1[lane] - s.y[lane];
@@ -213,9 +216,10 @@ LANE_FUNCTION void draw_large(Canvas *canvas, const Triangles *t, int sample_cou
             continue;
         }
         uint64_t patches = 0; /* 16 bits for each quarter of the tile */
-        for (int quarter = 0; quarter < ((width | height) < TILE_SIZE / 2 ? 1 : 4); quarter++)
-            patches |= (uint64_t)touched_patches(t, &s, &steps, lane, quarter % 2 * 64, quarter / 2 * 64)
-                       << 16 * quarter;
+        for (int down = 0; down <= height; down += 64)
+            for (int across = 0; across <= width; across += 64)
+                patches |= (uint64_t)touched_patches(t, &s, &steps, lane, across, down)
+                           << (across / 4 + down / 2);
         for (; patches; patches &= patches - 1) {
             int bit = __builtin_ctzll(patches);
             int across = ((bit & 3) | (bit >> 2 & 4)) * PATCH_SIZE,
