@@ -56,7 +56,7 @@ ALL_OBJECTS = $(call objects,$(ALL_SOURCES))
 
 # ---- The program and the libraries ----
 
-.PHONY: all libraries static objects test demo bench install uninstall dist clean
+.PHONY: all libraries static objects test demo docs bench install uninstall dist clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/ombra
@@ -131,6 +131,12 @@ test: $(BUILD)/ombra $(BUILD)/ombra-failing $(BUILD)/ombra-test
 demo: $(BUILD)/ombra
 	$(BUILD)/ombra render scenes/demo.json -o $(BUILD)/demo.png
 	@echo "The picture is in $(BUILD)/demo.png"
+
+# Every figure, and the pages that come from the program's tables.
+docs: $(BUILD)/ombra
+	docs/figures/make.sh $< docs/figures
+	$< help --format markdown >docs/command-reference.md
+	$< info --settings >docs/settings.md
 
 $(BUILD)/ombra-measure: $(BUILD)/obj/tests/bench/measure.o $(LIBRARY_OBJECTS)
 	$(LINK) -Wl,--wrap=parallel_for
