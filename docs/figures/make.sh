@@ -26,7 +26,7 @@ keep triangles.png triangles.png
 keep points.png points.png
 
 # 2. Lanes: one patch of 16x16 pixels, whose floats end the PFM.
-ombra render scenes/facets.json --region 304,80,16,16 -o "$work/patch.pfm"
+ombra render scenes/facets.json --region 320,88,16,16 -o "$work/patch.pfm"
 tail -c $((16 * 16 * 3 * 4)) "$work/patch.pfm" | od -An -v -t f4 | awk -f "$here/lanes.awk" >"$figures/lanes.svg"
 
 # 3. The BRDF
@@ -43,7 +43,7 @@ keep cascades.png cascades.png
 keep shadow-0-map-5.png pages.png
 for filter in hard pcf pcss volume; do
     ombra render scenes/filters.json --shot $filter --size 960x540 --set shadows.texels_per_pixel=0.6 \
-        --region 380,290,400,150 -o "$figures/filter-$filter.png"
+        --region 390,296,400,144 -o "$figures/filter-$filter.png"
 done
 
 # 5. The fade curve. u is in proportion to texels_per_pixel, which leaves the camera and the pixel where they are.
