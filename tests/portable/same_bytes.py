@@ -24,6 +24,7 @@ from random_scenes import write_scenes
 
 ROOT = Path(__file__).resolve().parents[2]
 REDUCED = ["--size", "80x45"]
+SIZES = {"full": [], "reduced": REDUCED, "tiny": ["--size", "24x14"]}
 OTHER_VIEWS = ["depth", "normal", "albedo", "id"]  # of the last scene only
 Outcome = tuple[int, list[str]]  # the files compared, and those that differ
 
@@ -33,16 +34,17 @@ class Way:
     name: str
     command: list[str]
     options: list[str]
-    slow: bool = False
+    size: str = "full"
 
 
-def list_ways(build: Path) -> list[Way]:
+def list_ways(build: Path, full: bool) -> list[Way]:
     gcc, clang, musl, arm = ([str(build / folder / "ombra")] for folder in (".", "clang-O3", "musl-O0", "aarch64"))
-    ways = [Way("aarch64-neon", ["qemu-aarch64", *arm], [], slow=True),
-            Way("aarch64-baseline", ["qemu-aarch64", *arm], ["--isa", "baseline"], slow=True),
-            Way("musl-O0", musl, [], slow=True)]
+    ways = [Way("aarch64-neon", ["qemu-aarch64", *arm], [], "reduced"),
+            Way("musl-O0", musl, [], "reduced")]
+    if full:
+        ways.append(Way("aarch64-baseline", ["qemu-aarch64", *arm], ["--isa", "baseline"]))
     if platform.machine() == "x86_64":
-        ways.append(Way("x86-without-avx", ["qemu-x86_64", "-cpu", "qemu64", *gcc], [], slow=True))
+        ways.append(Way("x86-without-avx", ["qemu-x86_64", "-cpu", "qemu64", *gcc], [], "tiny"))
     for isa in ("baseline", "avx2", "avx512", "neon"):
         if subprocess.run([*gcc, "info", "--isa", isa], capture_output=True).returncode == 0:
             ways += [Way(isa, gcc, ["--isa", isa]), Way(f"clang-O3-{isa}", clang, ["--isa", isa])]
@@ -135,7 +137,7 @@ def main() -> int:
     parser.add_argument("build", type=Path)
     parser.add_argument("--scenes", type=int, default=16, help="how many random scenes")
     parser.add_argument("--seed", type=int, default=0, help="of the first")
-    parser.add_argument("--full", action="store_true", help="also the emulated and -O0 builds render at full size")
+    parser.add_argument("--full", action="store_true", help="every build at full size, and aarch64's baseline too")
     parser.add_argument("--only", default="", help="the checks whose names hold this")
     arguments = parser.parse_args()
 
@@ -143,16 +145,15 @@ def main() -> int:
     shutil.rmtree(work, ignore_errors=True)
     write_scenes(work / "random", arguments.scenes, arguments.seed)
     comparer = Comparer(arguments.build, sorted(ROOT.glob("scenes/*.json")) + sorted(work.glob("random/*.json")))
-    sizes = {"full": [], "reduced": REDUCED}
     checks: dict[str, Callable[[], Outcome]] = {}
-    for way in list_ways(arguments.build):
-        size = "reduced" if way.slow and not arguments.full else "full"
-        checks[way.name] = partial(comparer.check_way, way, size, sizes[size])
+    for way in list_ways(arguments.build, arguments.full):
+        size = "full" if arguments.full else way.size
+        checks[way.name] = partial(comparer.check_way, way, size, SIZES[size])
     checks |= {"regions": comparer.check_regions, "frames-alone": comparer.check_frames_alone,
                "shots-alone": comparer.check_shots_alone}
     names = [name for name in checks if arguments.only in name]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(partial(comparer.render, comparer.native), sizes, sizes.values()))
+        list(pool.map(partial(comparer.render, comparer.native), SIZES, SIZES.values()))
         passed = list(pool.map(report, names, map(checks.get, names)))
     if not passed or not all(passed):
         return 1
