@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/memory_sparse.h"
+
 /* AddressSanitizer sees one block; these show it the allocations inside. */
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -19,7 +21,7 @@ enum { GUARD_BYTES = 16 };
 enum { GUARD_BYTES = 0 };
 #endif
 
-enum { FIRST_BLOCK = 32 << 10, LARGEST_BLOCK = 4 << 20 };
+enum { FIRST_BLOCK = 32 << 10, LARGEST_BLOCK = 4 << 20, LARGE_ARENA = 24 << 20 };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *next;
@@ -34,6 +36,18 @@ static void free_blocks(Context *context, ArenaBlock **list)
         *list = block->next;
         memory_free(context, block);
     }
+}
+
+/* Whether it holds a very large allocation or many blocks, and so is likely to fill huge pages. */
+static bool is_large(const Arena *arena)
+{
+    size_t held = 0;
+    for (const ArenaBlock *block = arena->used; block; block = block->next) {
+        held += block->capacity;
+        if (held >= LARGE_ARENA || block->capacity > LARGEST_BLOCK)
+            return true;
+    }
+    return false;
 }
 
 /* The smallest spare block that fits, or a new one. */
@@ -55,7 +69,10 @@ static ArenaBlock *find_block(Arena *arena, size_t size)
     size_t usual = arena->used ? arena->used->capacity * 4 : FIRST_BLOCK;
     usual = usual < LARGEST_BLOCK ? usual : LARGEST_BLOCK;
     size_t capacity = size > usual ? size : usual;
-    ArenaBlock *block = memory_allocate(arena->context, sizeof *block + capacity);
+    size_t total = sizeof(ArenaBlock) + capacity;
+    ArenaBlock *block = size > LARGEST_BLOCK || is_large(arena)
+                            ? memory_allocate(arena->context, total)
+                            : memory_allocate_sparse(arena->context, total);
     if (block) {
         *block = (ArenaBlock){.capacity = capacity};
         ASAN_POISON_MEMORY_REGION(block->bytes, capacity);

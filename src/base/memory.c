@@ -7,9 +7,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/memory_sparse.h"
+
 enum { HUGE_PAGE = 2 << 20 };
 
-void *memory_allocate(Context *context, size_t size)
+static void *allocate(Context *context, size_t size, bool huge_pages)
 {
     size_t limit = context->desc.max_memory;
     size_t total = size + CACHE_LINE; /* the first line remembers the size */
@@ -22,17 +24,27 @@ void *memory_allocate(Context *context, size_t size)
         return NULL;
     }
     void *start = NULL;
-    if (posix_memalign(&start, total >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, total) != 0) {
+    if (posix_memalign(&start, huge_pages ? HUGE_PAGE : CACHE_LINE, total) != 0) {
         context->memory_used -= total;
         record_failure(context, OMBRA_OUT_OF_MEMORY, "out of memory, asking for %zu bytes", size);
         return NULL;
     }
 #ifdef MADV_HUGEPAGE
-    if (total >= HUGE_PAGE) /* one page fault in place of 512 */
+    if (huge_pages)
         madvise(start, total / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 #endif
     *(size_t *)start = total;
     return (char *)start + CACHE_LINE;
+}
+
+void *memory_allocate(Context *context, size_t size)
+{
+    return allocate(context, size, size >= HUGE_PAGE - CACHE_LINE);
+}
+
+void *memory_allocate_sparse(Context *context, size_t size)
+{
+    return allocate(context, size, false);
 }
 
 void memory_free(Context *context, void *memory)
@@ -54,7 +66,7 @@ void memory_discard(const void *bytes, size_t size)
 void *buffer_reserve(Buffer *buffer, size_t extra)
 {
     if (!buffer->data || extra > buffer->capacity - buffer->size) {
-        size_t capacity = extra < SIZE_MAX / 4 ? buffer->size + extra + buffer->capacity / 2 + 256 : SIZE_MAX;
+        size_t capacity = extra < SIZE_MAX / 4 ? buffer->size + extra + buffer->capacity + 256 : SIZE_MAX;
         void *data = memory_allocate(buffer->context, capacity);
         if (!data)
             return NULL;

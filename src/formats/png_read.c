@@ -216,6 +216,7 @@ bool png_decode(const ImageFile *file, Image *image)
 {
     Png png = {.file = file, .image = image, .stream = {.context = file->context}};
     bool ok = read_chunks(&png) && choose_layout(&png) && read_pixels(&png);
+    memory_discard(png.stream.data, png.stream.size); /* or the C library would keep a copy for each thread */
     buffer_free(&png.stream);
     return ok;
 }

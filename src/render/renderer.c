@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/jobs.h"
+#include "base/memory_sparse.h"
 
 Renderer *renderer_create(Context *context)
 {
@@ -50,7 +51,7 @@ void renderer_destroy(Renderer *renderer)
 static Tile *workspace(Renderer *renderer, int worker)
 {
     Tile *tile = renderer->tiles[worker];
-    if (!tile && (tile = renderer->tiles[worker] = memory_allocate(renderer->context, sizeof *tile))) {
+    if (!tile && (tile = renderer->tiles[worker] = memory_allocate_sparse(renderer->context, sizeof *tile))) {
         tile->scratch = tile->page_drawer.scratch = (Buffer){.context = renderer->context};
         tile->batch = tile->stencils = tile->slabs = tile->slab_table = tile->page_drawer.opacity_sums =
             tile->scratch;
