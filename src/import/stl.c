@@ -2,13 +2,14 @@
 #include "import/lines.h"
 #include "import/soup.h"
 
-enum { HEADER_BYTES = 84, FACET_BYTES = 50, NORMAL_BYTES = 12, BATCH = 32 };
+enum { HEADER_BYTES = 84, FACET_BYTES = 50, NORMAL_BYTES = 12, BATCH = 64, RECENT_BITS = 14 };
 
 /* The file repeats each vertex for every facet around it; a hash table finds the first. */
 typedef struct Welder {
     Soup soup;
     uint64_t *table; /* the hash's high half over the position's index plus 1; 0 is free */
     int table_bits;
+    uint64_t *recent; /* the entries last found, by hash: few enough to stay in the cache */
 } Welder;
 
 static uint64_t hash_point(const double point[3])
@@ -50,15 +51,17 @@ static bool reserve_positions(Welder *welder, size_t extra)
     return welder->table != NULL;
 }
 
+static inline bool is_entry_of(const Welder *welder, uint64_t entry, const double point[3], uint64_t hash)
+{
+    const Vec3 *known = (const Vec3 *)welder->soup.positions.data + ((uint32_t)entry - 1);
+    return (entry ^ hash) >> 32 == 0 && known->x == point[0] && known->y == point[1] && known->z == point[2];
+}
+
 static bool weld(Welder *welder, const double point[3], uint64_t hash, Corner *corner)
 {
-    const Vec3 *positions = welder->soup.positions.data;
     uint64_t *slot = first_slot(welder, hash);
-    for (; *slot; slot = next_slot(welder, slot)) {
-        const Vec3 *known = &positions[(uint32_t)*slot - 1];
-        if ((*slot ^ hash) >> 32 == 0 && known->x == point[0] && known->y == point[1] && known->z == point[2])
-            break;
-    }
+    while (*slot && !is_entry_of(welder, *slot, point, hash))
+        slot = next_slot(welder, slot);
     if (!*slot) {
         if (!soup_add_position(&welder->soup, point))
             return false;
@@ -66,6 +69,14 @@ static bool weld(Welder *welder, const double point[3], uint64_t hash, Corner *c
     }
     *corner = (Corner){(uint32_t)*slot - 1, {NO_INDEX, NO_INDEX, NO_INDEX}};
     return true;
+}
+
+/* Neighbouring facets share most corners, and those need not go to the table. Returns the index plus 1, or 0.
+ */
+static uint32_t find_recent(const Welder *welder, const double point[3], uint64_t hash)
+{
+    uint64_t entry = welder->recent[hash >> (64 - RECENT_BITS)];
+    return entry && is_entry_of(welder, entry, point, hash) ? (uint32_t)entry : 0;
 }
 
 /* A batch's slots are fetched together, since nearly every new vertex misses the cache. */
@@ -76,6 +87,7 @@ static bool read_batch(Welder *welder, Stream *stream, size_t count)
         return false;
     double points[3 * BATCH][3];
     uint64_t hashes[3 * BATCH];
+    uint32_t found[3 * BATCH];
     for (size_t i = 0; i < 3 * count; i++) {
         Float3 point;
         memcpy(&point, facets + i / 3 * FACET_BYTES + NORMAL_BYTES + i % 3 * sizeof point, sizeof point);
@@ -86,13 +98,18 @@ static bool read_batch(Welder *welder, Stream *stream, size_t count)
             return fail(stream->context, "%s: triangle %zu has a coordinate that is not finite", stream->path,
                         welder->soup.triangle_count + i / 3 + 1);
         hashes[i] = position_hash(&point) >> 32 << 32;
-        __builtin_prefetch(first_slot(welder, hashes[i]));
+        found[i] = find_recent(welder, points[i], hashes[i]);
     }
-    Corner corners[3];
     for (size_t i = 0; i < 3 * count; i++)
-        if (!weld(welder, points[i], hashes[i], &corners[i % 3]) ||
+        __builtin_prefetch(first_slot(welder, found[i] ? 0 : hashes[i]));
+    Corner corners[3];
+    for (size_t i = 0; i < 3 * count; i++) {
+        corners[i % 3] = (Corner){found[i] - 1, {NO_INDEX, NO_INDEX, NO_INDEX}};
+        if ((!found[i] && !weld(welder, points[i], hashes[i], &corners[i % 3])) ||
             (i % 3 == 2 && !soup_add_face(&welder->soup, corners, 3)))
             return false;
+        welder->recent[hashes[i] >> (64 - RECENT_BITS)] = hashes[i] | (corners[i % 3].position + 1);
+    }
     return true;
 }
 
@@ -120,12 +137,15 @@ static bool read_binary(Welder *welder, Stream *stream)
     if (count < present)
         warn(stream->context, "%s: the %zu bytes after its %zu triangles are ignored", stream->path,
              stream_left(stream) - count * FACET_BYTES, count);
+    Arena scratch = {.context = stream->context};
+    welder->recent = ARENA_NEW(&scratch, uint64_t, (size_t)1 << RECENT_BITS);
     /* A closed surface has half as many vertices as triangles. */
-    bool ok = reserve_positions(welder, count / 2 + 3 * (size_t)BATCH) &&
+    bool ok = welder->recent && reserve_positions(welder, count / 2 + 3 * (size_t)BATCH) &&
               buffer_reserve(&welder->soup.positions, count / 2 * sizeof(Vec3)) &&
               buffer_reserve(&welder->soup.corners, 3 * count * sizeof(uint32_t));
     for (size_t done = 0; ok && done < count; done += BATCH)
         ok = read_batch(welder, stream, size_min(BATCH, count - done));
+    arena_free(&scratch);
     return ok;
 }
 
