@@ -4,11 +4,15 @@
 set -eu
 program=$1 figures=$2 here=$(dirname "$0")
 export LC_ALL=C
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+scratch=$(mktemp -d)
+work=$scratch/last
+trap 'rm -rf "$scratch"' EXIT
 mkdir -p "$figures"
 
+# Each command gets an empty folder, so that a figure cannot come from an earlier one.
 ombra() {
+    rm -rf "$work"
+    mkdir "$work"
     "$program" "$@" --strict >"$work/printed"
 }
 
@@ -38,9 +42,11 @@ keep plot.svg highlight.svg
 ombra passes scenes/filters.json --shot pcf --set shadows.texels_per_pixel=2.5 -o "$work"
 keep shadow-1-map-0.png shadow-map.png
 keep shadow-1-mask.png shadow-mask.png
+ombra explain scenes/avenue.json --shot cascades --pixel 260,200
+cascade=$(awk '$1 == "map" { print $3; exit }' "$work/printed") # the one with the figure's shadow
 ombra passes scenes/avenue.json --shot cascades -o "$work"
 keep cascades.png cascades.png
-keep shadow-0-map-5.png pages.png
+keep "shadow-0-map-$cascade.png" pages.png
 for filter in hard pcf pcss volume; do
     ombra render scenes/filters.json --shot $filter --size 960x540 --set shadows.texels_per_pixel=0.6 \
         --region 390,296,400,144 -o "$figures/filter-$filter.png"
@@ -73,8 +79,8 @@ measure() {
     measure whole --vary "shadows.texels_per_pixel=$(texels_for 26)..$(texels_for 70)" --steps 23
     measure dip --vary "shadows.texels_per_pixel=$(texels_for 31.6)..$(texels_for 34.4)" --steps 12
     measure width --vary shadows.fade_resolution=33..38 --steps 6 --set "shadows.texels_per_pixel=$(texels_for 32.5)"
-} >"$work/measured"
-awk -v u_per_texel="$u_per_texel" -f "$here/fade.awk" "$work/measured" >"$figures/fade-curve.svg"
+} >"$scratch/measured"
+awk -v u_per_texel="$u_per_texel" -f "$here/fade.awk" "$scratch/measured" >"$figures/fade-curve.svg"
 
 # 6. Modulated shadows
 ombra sweep scenes/next_room.json --shot fading_out --vary time=1..3.5 --steps 26 --pixel 324,233 \

@@ -3,6 +3,7 @@
 # docs/testing.md has the rules.
 # Usage: commands.sh OMBRA ROOT PAGE FOLDER
 set -eu
+export LC_ALL=C
 program=$1 root=$2 page=$3 folder=$4
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$folder/build" "$folder/.blocks"
