@@ -13,6 +13,7 @@ typedef struct Builder {
     Arena *arena;
     Mesh *meshes; /* one for each part */
     Vec3 origin;
+    size_t used_positions;            /* by some face */
     uint32_t *first_runs, *next_runs; /* list each material's runs, up to NO_INDEX */
     uint32_t *latest;                 /* each position's last vertex */
     uint32_t earlier_vertices;        /* of the meshes before this one */
@@ -23,12 +24,8 @@ typedef struct Builder {
 
 /* Floats are coarse far from zero, so a model that lies far out is stored about a point near its centre. That
  * point is a round number, and a file's own floats stay exact. */
-static Vec3 choose_origin(const Soup *soup)
+static Vec3 choose_origin(Box bounds)
 {
-    Box bounds = box_empty();
-    for (uint32_t corner = 0; corner < soup->corners.size / sizeof(uint32_t); corner++)
-        bounds =
-            box_with_point(bounds, ((const Vec3 *)soup->positions.data)[soup_corner_position(soup, corner)]);
     double side = box_longest_side(bounds);
     Vec3 centre = box_centre(bounds);
     if (side == 0 || vec3_length(centre) < 8 * side)
@@ -37,6 +34,24 @@ static Vec3 choose_origin(const Soup *soup)
     frexp(side, &exponent);
     double step = ldexp(1, exponent - 1);
     return vec3_sub(centre, (Vec3){fmod(centre.x, step), fmod(centre.y, step), fmod(centre.z, step)});
+}
+
+static bool survey_positions(Builder *builder, Arena *scratch)
+{
+    const Soup *soup = builder->soup;
+    bool *used = ARENA_NEW(scratch, bool, soup_position_count(soup));
+    if (!used)
+        return false;
+    for (uint32_t corner = 0; corner < soup->corners.size / sizeof(uint32_t); corner++)
+        used[soup_corner_position(soup, corner)] = true;
+    Box bounds = box_empty();
+    for (size_t i = 0; i < soup_position_count(soup); i++) {
+        if (used[i])
+            bounds = box_with_point(bounds, ((const Vec3 *)soup->positions.data)[i]);
+        builder->used_positions += used[i];
+    }
+    builder->origin = choose_origin(bounds);
+    return true;
 }
 
 /* Exporters write flat shading as a normal for each face, and then no two faces could share a vertex. This is
@@ -171,6 +186,14 @@ static bool write_vertices(Builder *builder, Mesh *mesh)
     return true;
 }
 
+static void add_part(Builder *builder, Model *model, uint32_t material, Mesh mesh)
+{
+    uint32_t index = model->rest.part_count++;
+    builder->meshes[index] = mesh;
+    model->rest.parts[index] = (ModelPart){&builder->meshes[index], material, affine_identity()};
+    model->rest.parts[index].to_model.origin = builder->origin;
+}
+
 /* A scan with both a texture and vertex colours holds the same colours twice, so the texture alone counts. */
 static bool build_part(Builder *builder, Model *model, uint32_t material, bool has_normals)
 {
@@ -187,10 +210,7 @@ static bool build_part(Builder *builder, Model *model, uint32_t material, bool h
     mesh.indices = mesh_array(builder->arena, 3 * (size_t)mesh.triangle_count, sizeof(uint32_t));
     if (!mesh.indices || !add_triangles(builder, material, &mesh) || !write_vertices(builder, &mesh))
         return false;
-    uint32_t index = model->rest.part_count++;
-    builder->meshes[index] = mesh;
-    model->rest.parts[index] = (ModelPart){&builder->meshes[index], material, affine_identity()};
-    model->rest.parts[index].to_model.origin = builder->origin;
+    add_part(builder, model, material, mesh);
     return true;
 }
 
@@ -212,7 +232,44 @@ static bool start_builder(Builder *builder, Arena *scratch, uint32_t material_co
     }
     for (int byte = 0; soup_value_count(soup, ATTRIBUTE_COLOR) && byte <= 256; byte++)
         builder->linear[byte] = srgb_to_linear(int_min(byte, 255) / 255.0);
-    builder->origin = choose_origin(soup);
+    return true;
+}
+
+static bool build_parts(Builder *builder, Arena *scratch, Model *model)
+{
+    bool ok = start_builder(builder, scratch, model->material_count);
+    for (uint32_t i = 0; ok && i < 2 * model->material_count; i++)
+        ok = build_part(builder, model, i / 2, i % 2);
+    return ok;
+}
+
+/* Bare triangles of one material, as in any STL file, are a mesh already. */
+static bool is_one_mesh(const Builder *builder, const Model *model)
+{
+    const Soup *soup = builder->soup;
+    for (AttributeKind kind = 0; kind < ATTRIBUTE_COUNT; kind++)
+        if (soup_value_count(soup, kind))
+            return false;
+    return model->material_count == 1 && soup->corners.size == soup->triangle_count * sizeof(uint32_t[3]) &&
+           builder->used_positions == soup_position_count(soup);
+}
+
+/* The positions are freed before the indices are copied, which lowers the peak of memory. */
+static bool take_as_mesh(Builder *builder, Soup *soup, Model *model)
+{
+    Mesh mesh = {.vertex_count = (uint32_t)soup_position_count(soup),
+                 .triangle_count = (uint32_t)soup->triangle_count};
+    mesh.positions = mesh_array(builder->arena, mesh.vertex_count, sizeof(Float3));
+    if (!mesh.positions)
+        return false;
+    for (size_t v = 0; v < mesh.vertex_count; v++)
+        mesh.positions[v] = to_float3(vec3_sub(((const Vec3 *)soup->positions.data)[v], builder->origin));
+    buffer_free(&soup->positions);
+    mesh.indices = mesh_array(builder->arena, 3 * (size_t)mesh.triangle_count, sizeof(uint32_t));
+    if (!mesh.indices)
+        return false;
+    memcpy(mesh.indices, soup->corners.data, soup->corners.size);
+    add_part(builder, model, 0, mesh);
     return true;
 }
 
@@ -240,9 +297,9 @@ bool soup_build(Soup *soup, Arena *arena, Model *model)
     size_t most_parts = 2 * (size_t)model->material_count;
     builder.meshes = ARENA_RAW(arena, Mesh, most_parts);
     model->rest = (ModelPose){.parts = ARENA_RAW(arena, ModelPart, most_parts)};
-    bool ok = builder.meshes && model->rest.parts && start_builder(&builder, &scratch, model->material_count);
-    for (uint32_t i = 0; ok && i < most_parts; i++)
-        ok = build_part(&builder, model, i / 2, i % 2);
+    bool ok = builder.meshes && model->rest.parts && survey_positions(&builder, &scratch) &&
+              (is_one_mesh(&builder, model) ? take_as_mesh(&builder, soup, model)
+                                            : build_parts(&builder, &scratch, model));
     buffer_free(&builder.vertices);
     arena_free(&scratch);
     soup_free(soup);
