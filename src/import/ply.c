@@ -187,7 +187,7 @@ static bool read_element(Reader *reader, const PlyElement *element)
     if (element == reader->vertices) {
         if (!has_three(reader, ROLE_X))
             return fail(soup->context, "%s: the vertices need the properties x, y and z", soup->path);
-        return buffer_reserve(&soup->positions, count * sizeof(Vec3)) &&
+        return soup_reserve(&soup->positions, count * sizeof(Vec3)) &&
                read_rows(reader, element, read_vertex);
     }
     bool is_strips = span_is(element->name, "tristrips");
@@ -196,7 +196,7 @@ static bool read_element(Reader *reader, const PlyElement *element)
     if (!reader->roles[ROLE_INDICES])
         return fail(soup->context, "%s: the faces need a list property vertex_indices", soup->path);
     reader->face_colours = has_three(reader, ROLE_RED) && !vertex_colours_vary(soup);
-    return soup_check_size(soup, count) && buffer_reserve(&soup->corners, count * sizeof(uint32_t[3])) &&
+    return soup_check_size(soup, count) && soup_reserve(&soup->corners, count * sizeof(uint32_t[3])) &&
            read_rows(reader, element, is_strips ? read_strips : read_face);
 }
 

@@ -1,5 +1,7 @@
 #include "import/soup.h"
 
+#include "base/prefault.h"
+
 Soup soup_start(const ModelSource *source)
 {
     Buffer empty = {.context = source->arena->context};
@@ -19,6 +21,11 @@ void soup_free(Soup *soup)
         buffer_free(&soup->attributes[kind].values);
         buffer_free(&soup->attributes[kind].indices);
     }
+}
+
+bool soup_reserve(Buffer *list, size_t size)
+{
+    return prefault(list->context, buffer_reserve(list, size), size) != NULL;
 }
 
 bool soup_add_position(Soup *soup, const double values[3])

@@ -47,6 +47,9 @@ static inline bool is_position(const double values[3])
     return fabs(values[0]) < 1e38 && fabs(values[1]) < 1e38 && fabs(values[2]) < 1e38;
 }
 
+/* Makes room in one of a soup's lists for bytes that the file is known to hold. */
+bool soup_reserve(Buffer *list, size_t size);
+
 bool soup_add_position(Soup *soup, const double values[3]);
 
 /* Takes values as files have them: v runs up the image, and a normal has any length. Where one is not finite,

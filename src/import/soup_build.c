@@ -1,6 +1,7 @@
 /* Turns polygons into meshes: for each material, one of its faces with normals and one of its flat ones. */
 #include "import/soup.h"
 
+#include "base/prefault.h"
 #include "base/uneven_jobs.h"
 
 /* The corners that agree in position and attributes. Vertices are numbered from 1, on through all meshes. */
@@ -260,13 +261,13 @@ static bool take_as_mesh(Builder *builder, Soup *soup, Model *model)
     Mesh mesh = {.vertex_count = (uint32_t)soup_position_count(soup),
                  .triangle_count = (uint32_t)soup->triangle_count};
     mesh.positions = mesh_array(builder->arena, mesh.vertex_count, sizeof(Float3));
-    if (!mesh.positions)
+    if (!prefault(soup->context, mesh.positions, mesh.vertex_count * sizeof(Float3)))
         return false;
     for (size_t v = 0; v < mesh.vertex_count; v++)
         mesh.positions[v] = to_float3(vec3_sub(((const Vec3 *)soup->positions.data)[v], builder->origin));
     buffer_free(&soup->positions);
     mesh.indices = mesh_array(builder->arena, 3 * (size_t)mesh.triangle_count, sizeof(uint32_t));
-    if (!mesh.indices)
+    if (!prefault(soup->context, mesh.indices, soup->corners.size))
         return false;
     memcpy(mesh.indices, soup->corners.data, soup->corners.size);
     add_part(builder, model, 0, mesh);

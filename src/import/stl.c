@@ -1,4 +1,5 @@
 /* STL, binary and text. Its normals are often zero or wrong, so the faces' own are used. */
+#include "base/prefault.h"
 #include "import/lines.h"
 #include "import/soup.h"
 
@@ -39,7 +40,7 @@ static bool reserve_positions(Welder *welder, size_t extra)
     uint64_t *old = welder->table;
     welder->table_bits = 64 - __builtin_clzll(needed);
     welder->table = memory_allocate(welder->soup.context, sizeof *old << welder->table_bits);
-    if (welder->table)
+    if (prefault(welder->soup.context, welder->table, sizeof *old << welder->table_bits))
         memset(welder->table, 0, sizeof *old << welder->table_bits);
     for (size_t i = 0; welder->table && i < old_size; i++) {
         uint64_t *slot = first_slot(welder, old[i]);
@@ -141,8 +142,8 @@ static bool read_binary(Welder *welder, Stream *stream)
     welder->recent = ARENA_NEW(&scratch, uint64_t, (size_t)1 << RECENT_BITS);
     /* A closed surface has half as many vertices as triangles. */
     bool ok = welder->recent && reserve_positions(welder, count / 2 + 3 * (size_t)BATCH) &&
-              buffer_reserve(&welder->soup.positions, count / 2 * sizeof(Vec3)) &&
-              buffer_reserve(&welder->soup.corners, 3 * count * sizeof(uint32_t));
+              soup_reserve(&welder->soup.positions, count / 2 * sizeof(Vec3)) &&
+              soup_reserve(&welder->soup.corners, 3 * count * sizeof(uint32_t));
     for (size_t done = 0; ok && done < count; done += BATCH)
         ok = read_batch(welder, stream, size_min(BATCH, count - done));
     arena_free(&scratch);

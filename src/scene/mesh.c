@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/jobs.h"
+#include "base/prefault.h"
 #include "scene/mesh_bounds.h"
 #include "scene/mesh_partition.h"
 #include "scene/mesh_solid.h"
@@ -129,6 +130,7 @@ static bool build_clusters(Arena *arena, Mesh *mesh, const Seat *seats)
     for (uint32_t t = 0; t < mesh->triangle_count; t += seats[t].cluster_size)
         mesh->cluster_count++;
     mesh->clusters = ARENA_RAW(arena, Cluster, mesh->cluster_count);
+    prefault(arena->context, mesh->clusters, mesh->cluster_count * sizeof(Cluster));
     for (uint32_t t = 0, i = 0; mesh->clusters && t < mesh->triangle_count; t += seats[t].cluster_size)
         mesh->clusters[i++].first_triangle = t;
     return fit_clusters(arena, &(Fitting){.mesh = mesh, .seats = seats});

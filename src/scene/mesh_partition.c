@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/jobs.h"
+#include "base/prefault.h"
 
 enum {
     LANES = 16,
@@ -318,6 +319,7 @@ static bool sort_into_patches(Partition *partition, Arena *scratch)
     partition->patch_starts[0] = 0;
     partition->patch_count = 0;
     find_patches(partition, cells);
+    prefault(scratch->context, partition->source, mesh->triangle_count * sizeof(uint32_t[3]));
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         size_t to = partition->patch_starts[cells[partition->cells[t]] + 1]++;
         memcpy(&partition->source[3 * to], &mesh->indices[3 * t], sizeof(uint32_t[3]));
