@@ -8,8 +8,8 @@
 /* The loops of a frame follow each other within microseconds, and a wake-up takes longer than that. */
 static const double SPIN_SECONDS = 200e-6;
 
-/* Each worker begins with a share of the loop that is all its own, so that its jobs are neighbours and find each other's
- * data in its cache. When that is done it takes from the far end of the others' shares. */
+/* Each worker begins with a share of the loop that is all its own, so that its jobs are neighbours and find
+ * each other's data in its cache. When that is done it takes from the far end of the others' shares. */
 typedef struct Thread {
     _Alignas(CACHE_LINE) atomic_size_t taken; /* from its share, by anyone */
     atomic_size_t stolen;
@@ -38,7 +38,8 @@ static void take_jobs(Context *context, int worker)
     size_t workers = (size_t)context->desc.threads;
     for (size_t turn = 0; turn < workers; turn++) {
         size_t owner = ((size_t)worker + turn) % workers;
-        size_t next = jobs->count * owner / workers, end = jobs->count * (owner + 1) / workers, size = end - next;
+        size_t next = jobs->count * owner / workers, end = jobs->count * (owner + 1) / workers,
+               size = end - next;
         Thread *share = &jobs->threads[owner];
         while (share->taken < size && share->taken++ < size && context_alive(context))
             jobs->job(jobs->data, turn == 0 ? next++ : end - ++share->stolen, worker);

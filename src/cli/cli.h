@@ -66,8 +66,8 @@ typedef struct Command {
     Status (*run)(ombra_context *context, const Arguments *arguments);
 } Command;
 
-extern const Command RENDER_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, EXPLAIN_COMMAND, PASSES_COMMAND, SWEEP_COMMAND,
-    BENCH_COMMAND, INFO_COMMAND, HELP_COMMAND;
+extern const Command RENDER_COMMAND, COMPARE_COMMAND, CHECK_COMMAND, EXPLAIN_COMMAND, PASSES_COMMAND,
+    SWEEP_COMMAND, BENCH_COMMAND, INFO_COMMAND, HELP_COMMAND;
 extern const Command *const COMMANDS[]; /* ends with NULL */
 
 /* NULL, after a message, if there is none. */

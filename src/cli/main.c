@@ -7,9 +7,9 @@
 #include "cli/console.h"
 #include "cli/help.h"
 
-const Command *const COMMANDS[] = {&RENDER_COMMAND,  &COMPARE_COMMAND, &CHECK_COMMAND,
-                                   &EXPLAIN_COMMAND, &PASSES_COMMAND, &SWEEP_COMMAND,   &BENCH_COMMAND,
-                                   &INFO_COMMAND,    &HELP_COMMAND,    NULL};
+const Command *const COMMANDS[] = {
+    &RENDER_COMMAND, &COMPARE_COMMAND, &CHECK_COMMAND, &EXPLAIN_COMMAND, &PASSES_COMMAND,
+    &SWEEP_COMMAND,  &BENCH_COMMAND,   &INFO_COMMAND,  &HELP_COMMAND,    NULL};
 
 const Command *command_find(const char *name)
 {

@@ -24,8 +24,9 @@ const Command PASSES_COMMAND = {
     .max_operands = 1,
     .groups = GROUP_PASSES | GROUP_SCENE | GROUP_STUDIO | GROUP_MACHINE,
     .summary = "Write every buffer and shadow map of a frame, and a page that shows them",
-    .description = "Renders one frame with tracing on, and writes a PNG of each buffer, shadow map and shadow mask "
-                   "(up to 48 of each), and of the colour after each pass. index.html walks through them.",
+    .description =
+        "Renders one frame with tracing on, and writes a PNG of each buffer, shadow map and shadow mask "
+        "(up to 48 of each), and of the colour after each pass. index.html walks through them.",
     .examples = {{"ombra passes scene.json -o passes", "Then open passes/index.html"},
                  {"ombra passes chair.glb --ground --size 640x360", "A bare model in the studio"}},
     .run = run_passes};

@@ -11,7 +11,7 @@ typedef struct Raster {
     float near, far;
     Vec3 anchor;                 /* a round position beside the eye */
     Matrix to_anchor, to_screen; /* from the mesh to around the anchor, and on from there */
-    const Mesh *last_mesh; /* of the cluster last drawn */
+    const Mesh *last_mesh;       /* of the cluster last drawn */
     const uint32_t *last_indices;
     int last_index_count;
 } Raster;
@@ -206,8 +206,8 @@ LANE_FUNCTION void prefetch_cluster(const Bins *bins, const BinnedCluster *entry
         __builtin_prefetch((const char *)cluster + at);
 }
 
-/* Shading will read a drawn cluster's indices, and through them its vertices: two waits for main memory, one after the
- * other. Asked for here, a cluster apart, they arrive while the rasterizer works. */
+/* Shading will read a drawn cluster's indices, and through them its vertices: two waits for main memory, one
+ * after the other. Asked for here, a cluster apart, they arrive while the rasterizer works. */
 LANE_FUNCTION void prefetch_for_shading(Raster *raster, const Mesh *mesh, const Cluster *cluster)
 {
     const uint32_t *indices = &mesh->indices[3 * (size_t)cluster->first_triangle];

@@ -77,7 +77,7 @@ typedef struct Traced {
 struct Frame;
 
 typedef struct Trace {
-    Rect area; /* the pixels to tell of, */
+    Rect area;      /* the pixels to tell of, */
     uint64_t terms; /* and a bit for each term */
     /* Once, before any term. `frame` lasts for the call, and what it points to, but for its pose, until the
      * next frame. */

@@ -14,9 +14,11 @@ void VARIANT(develop_tile)(const Developer *developer, const PlaneTile *tile, Re
         for (int x = 0; x < rect.x1 - rect.x0; x += LANES) {
             vfloat3 value = tile ? v3_load(tile->channels, (y - rect.y0) * TILE_SIZE + x) : (vfloat3){0};
             value = v3_step(v3_splat(developer->offset), value, developer->scale);
-            value = tone_curve(developer->tonemap, v3_min(v3_max(value, (vfloat3){0}), v3_grey(v_splat(1e18f))));
-            vi_store_triples(row + (ptrdiff_t)3 * x, byte_of(developer, value.x) | byte_of(developer, value.y) << 8 |
-                                              byte_of(developer, value.z) << 16);
+            value =
+                tone_curve(developer->tonemap, v3_min(v3_max(value, (vfloat3){0}), v3_grey(v_splat(1e18f))));
+            vi_store_triples(row + (ptrdiff_t)3 * x, byte_of(developer, value.x) |
+                                                         byte_of(developer, value.y) << 8 |
+                                                         byte_of(developer, value.z) << 16);
         }
         memcpy((uint8_t *)image->pixels + (size_t)y * image_row_size(image) + 3 * (size_t)rect.x0, row,
                3 * (size_t)(rect.x1 - rect.x0));

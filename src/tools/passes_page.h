@@ -17,7 +17,8 @@ typedef struct PassesPage {
 void page_section(PassesPage *page, const char *title, const char *introduction, bool compact);
 
 /* Writes the file NAME.png, and shows it. A NULL text means that memory has run out. */
-bool page_picture(PassesPage *page, const char *name, const Image *image, const char *title, const char *caption);
+bool page_picture(PassesPage *page, const char *name, const Image *image, const char *title,
+                  const char *caption);
 
 void page_note(PassesPage *page, const char *note);
 

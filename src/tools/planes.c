@@ -20,7 +20,8 @@ static void add(Planes *planes, int name, const Traced *at, float weight, Float3
     if (value.x == 0 && value.y == 0 && value.z == 0)
         return;
     unsigned x = (unsigned)at->x, y = (unsigned)at->y, index = y % TILE_SIZE * TILE_SIZE + x % TILE_SIZE;
-    PlaneTile **tile = &planes->all[name][y / TILE_SIZE * (unsigned)planes->base.frame.opaque.columns + x / TILE_SIZE];
+    PlaneTile **tile =
+        &planes->all[name][y / TILE_SIZE * (unsigned)planes->base.frame.opaque.columns + x / TILE_SIZE];
     if (!*tile && !(*tile = ARENA_NEW(planes->arena, PlaneTile, 1)))
         return; /* the frame has failed */
     (*tile)->channels[0][index] += weight * value.x;
@@ -32,18 +33,20 @@ static void add(Planes *planes, int name, const Traced *at, float weight, Float3
 static Float3 color_of(uint32_t number)
 {
     uint32_t n = number + 1; /* times the steps of Roberts' R3 sequence, in 32 bits */
-    return (Float3){0.2f + 0.8f * 0x1p-32f * (float)(n * 0xd1b54a33), 0.2f + 0.8f * 0x1p-32f * (float)(n * 0xabc98389),
+    return (Float3){0.2f + 0.8f * 0x1p-32f * (float)(n * 0xd1b54a33),
+                    0.2f + 0.8f * 0x1p-32f * (float)(n * 0xabc98389),
                     0.2f + 0.8f * 0x1p-32f * (float)(n * 0x8cb92ba7)};
 }
 
 static void take_shadow_term(Planes *planes, const Traced *traced, float share)
 {
-    static const Float3 CASCADE_COLORS[MAX_CASCADES] = {{0.9f, 0.3f, 0.25f}, {0.3f, 0.75f, 0.35f}, {0.3f, 0.45f, 0.95f},
-                                                        {0.95f, 0.85f, 0.3f}, {0.8f, 0.4f, 0.85f}, {0.3f, 0.85f, 0.85f},
-                                                        {0.95f, 0.6f, 0.2f}, {0.9f, 0.9f, 0.9f}};
+    static const Float3 CASCADE_COLORS[MAX_CASCADES] = {
+        {0.9f, 0.3f, 0.25f}, {0.3f, 0.75f, 0.35f}, {0.3f, 0.45f, 0.95f}, {0.95f, 0.85f, 0.3f},
+        {0.8f, 0.4f, 0.85f}, {0.3f, 0.85f, 0.85f}, {0.95f, 0.6f, 0.2f},  {0.9f, 0.9f, 0.9f}};
     float value = traced->values[0];
     if (traced->term == TERM_LIT_FRACTION) {
-        int mask = planes->mask_of_shadow[(const Shadow *)traced->subject - planes->base.frame.shadows.shadows];
+        int mask =
+            planes->mask_of_shadow[(const Shadow *)traced->subject - planes->base.frame.shadows.shadows];
         if (mask)
             add(planes, mask, traced, share,
                 (Float3){value - NOT_LOOKED_UP.x, value - NOT_LOOKED_UP.y, value - NOT_LOOKED_UP.z});
@@ -56,15 +59,16 @@ static void take_shadow_term(Planes *planes, const Traced *traced, float share)
 
 static void take_term(Trace *trace, const Traced *traced)
 {
-    static const float SHARES[16] = {0, 0.25f, 0.25f, 0.5f, 0.25f, 0.5f, 0.5f, 0.75f,
-                                     0.25f, 0.5f, 0.5f, 0.75f, 0.5f, 0.75f, 0.75f, 1};
+    static const float SHARES[16] = {0,     0.25f, 0.25f, 0.5f,  0.25f, 0.5f,  0.5f,  0.75f,
+                                     0.25f, 0.5f,  0.5f,  0.75f, 0.5f,  0.75f, 0.75f, 1};
     Planes *planes = (Planes *)trace;
     const float *v = traced->values;
     float share = SHARES[traced->samples];
     Float3 value = traced->count == 1 ? (Float3){v[0], v[0], v[0]} : (Float3){v[0], v[1], v[2]};
     Term term = traced->term;
     if (term == TERM_TRAITS)
-        add(planes, traced->layer ? PLANE_LAYERS : PLANE_POINTS, traced, traced->layer ? share : 1, (Float3){1, 1, 1});
+        add(planes, traced->layer ? PLANE_LAYERS : PLANE_POINTS, traced, traced->layer ? share : 1,
+            (Float3){1, 1, 1});
     if (traced->layer || term == TERM_TRAITS)
         return;
     if (SHOWN_AS_THEY_ARE & BIT(term)) {
@@ -80,8 +84,8 @@ static void take_term(Trace *trace, const Traced *traced)
     } else if (term == TERM_LIT_FRACTION || term == TERM_MAP_WEIGHT) {
         take_shadow_term(planes, traced, share);
     } else {
-        add(planes, term == TERM_LIGHT_DIFFUSE || term == TERM_SKY_DIFFUSE ? PLANE_DIFFUSE : PLANE_SPECULAR, traced,
-            share, value);
+        add(planes, term == TERM_LIGHT_DIFFUSE || term == TERM_SKY_DIFFUSE ? PLANE_DIFFUSE : PLANE_SPECULAR,
+            traced, share, value);
     }
 }
 
@@ -134,7 +138,8 @@ bool trace_planes(Arena *arena, ombra_scene *scene, double time, Planes *planes)
 {
     *planes = (Planes){.base.trace = {.begin = begin, .take = take_term}, .arena = arena};
     FrameTrace *base = &planes->base;
-    return scene_render(scene, &(ombra_frame_desc){.time = time}, &base->trace, &base->image, &base->report) &&
+    return scene_render(scene, &(ombra_frame_desc){.time = time}, &base->trace, &base->image,
+                        &base->report) &&
            context_alive(scene->context);
 }
 

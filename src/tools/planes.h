@@ -35,7 +35,7 @@ typedef struct Planes {
     Plane all[PLANE_MASKS + MOST_MASKS];
     int *mask_of_shadow; /* its plane, or 0 */
     int mask_count;
-    const Shadow *cascaded; /* the one that PLANE_CASCADES shows, or NULL */
+    const Shadow *cascaded;     /* the one that PLANE_CASCADES shows, or NULL */
     uint32_t *material_numbers; /* for each instance: the same for materials of one name */
 } Planes;
 

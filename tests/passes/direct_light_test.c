@@ -12,7 +12,8 @@ static const char *const FLOOR = SCENE({
 
 static void check_lambert(const ombra_image *image, int x, double illuminance)
 {
-    CHECK_COLOR(color_at(image, x, 32), 0.8 / PI * illuminance, 0.4 / PI * illuminance, 0.2 / PI * illuminance, 1e-5);
+    CHECK_COLOR(color_at(image, x, 32), 0.8 / PI * illuminance, 0.4 / PI * illuminance,
+                0.2 / PI * illuminance, 1e-5);
 }
 
 TEST(a_lambert_floor_follows_the_cosine_law)
@@ -34,10 +35,12 @@ TEST(a_point_light_falls_off_by_the_inverse_square_and_ends_at_its_radius)
 
 TEST(a_spot_light_fades_between_its_angles)
 {
-    ombra_image image = render_linear(FLOOR, LAMP "spot --set lights.l.inner_angle=20 --set lights.l.outer_angle=45");
+    ombra_image image =
+        render_linear(FLOOR, LAMP "spot --set lights.l.inner_angle=20 --set lights.l.outer_angle=45");
     for (int x = 32; x < 65; x++) {
         double d = hypot(2, (x - 32) * 0.1), cone = (2 / d - cos(PI / 4)) / (cos(PI / 9) - cos(PI / 4));
-        check_lambert(&image, x, 2 * fmax(1 - pow(d / 3.5, 4), 0) / (d * d) * (2 / d) * pow(fmin(fmax(cone, 0), 1), 2));
+        check_lambert(&image, x,
+                      2 * fmax(1 - pow(d / 3.5, 4), 0) / (d * d) * (2 / d) * pow(fmin(fmax(cone, 0), 1), 2));
     }
 }
 
@@ -45,9 +48,11 @@ TEST(a_spot_light_fades_between_its_angles)
 static double gltf_brdf(double base, double metallic, double roughness, double specular, double angle)
 {
     double a2 = pow(roughness, 4), n_l = cos(angle), n_h = cos(angle / 2), weight = pow(1 - n_h, 5);
-    double d = a2 / (PI * pow(n_h * n_h * (a2 - 1) + 1, 2)), v = 0.5 / (n_l + sqrt(n_l * n_l * (1 - a2) + a2));
+    double d = a2 / (PI * pow(n_h * n_h * (a2 - 1) + 1, 2)),
+           v = 0.5 / (n_l + sqrt(n_l * n_l * (1 - a2) + a2));
     double fresnel = specular * (0.04 + 0.96 * weight);
-    double dielectric = (1 - fresnel) * base / PI + fresnel * d * v, metal = (base + (1 - base) * weight) * d * v;
+    double dielectric = (1 - fresnel) * base / PI + fresnel * d * v,
+           metal = (base + (1 - base) * weight) * d * v;
     return dielectric + (metal - dielectric) * metallic;
 }
 
@@ -61,7 +66,9 @@ TEST(the_brdf_is_gltfs)
                                "--set 'materials.m={\"metallic\":%.9f,\"roughness\":%.9f,\"specular\":%.9f}' "
                                "--set 'lights.l.direction=[%.9f,%.9f,0]'",
                                metallic, roughness, specular, sin(angle), -cos(angle)));
-        CHECK_NEAR(color_at(&image, 32, 32).y / (2 * cos(angle) * gltf_brdf(0.4, metallic, roughness, specular, angle)), 1, 2e-3);
+        CHECK_NEAR(color_at(&image, 32, 32).y /
+                       (2 * cos(angle) * gltf_brdf(0.4, metallic, roughness, specular, angle)),
+                   1, 2e-3);
     }
 }
 
@@ -71,7 +78,9 @@ TEST(culling_lights_loses_none_of_their_light)
     double x[30];
     for (int i = 0; i < 30; i++) {
         x[i] = test_random() * 8 - 4;
-        lamps = arena_print(test_arena(), "%s --set 'lights.n%d={\"type\":\"point\",\"radius\":1,\"position\":[%.9f,0.5,0]}'", lamps, i, x[i]);
+        lamps = arena_print(
+            test_arena(), "%s --set 'lights.n%d={\"type\":\"point\",\"radius\":1,\"position\":[%.9f,0.5,0]}'",
+            lamps, i, x[i]);
     }
     ombra_image image = render_linear(FLOOR, arena_print(test_arena(), "%s --size 325x325", lamps));
     for (int column = 0; column < 325; column++) {
