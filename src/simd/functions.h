@@ -13,12 +13,7 @@ LANE_FUNCTION vfloat v_polynomial(vfloat x, const float *c, int count)
     return sum;
 }
 
-/* x = mantissa 2^exponent with the mantissa in [1, 2), for a positive, normal x. */
-LANE_FUNCTION vint v_exponent(vfloat x)
-{
-    return ((vint)x >> 23) - 127;
-}
-
+/* In [1, 2), for a positive, normal x. */
 LANE_FUNCTION vfloat v_mantissa(vfloat x)
 {
     return (vfloat)(((vint)x & 0x007fffff) | 0x3f800000);

@@ -279,12 +279,6 @@ LANE_FUNCTION vint vi_gather(const void *base, vint offsets)
     return native_gather((Gather){base, 1, (const volatile uint32_t *)&in_memory});
 }
 
-LANE_FUNCTION void vi_gather2(const void *base, vint offsets, vint words[2])
-{
-    volatile vint in_memory = offsets;
-    vi_gather2_at(base, 1, &in_memory, words);
-}
-
 LANE_FUNCTION void vi_gather4(const void *base, vint offsets, vint words[4])
 {
     volatile vint in_memory = offsets;

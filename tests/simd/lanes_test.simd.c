@@ -53,7 +53,7 @@ static void check_memory(void)
     vint index = {0}, two[2], four[4];
     for (int i = 0; i < LANES; i++)
         index[i] = (int)(test_random() * 64);
-    vi_gather2(table, index * 4, two);
+    vi_gather2_at(table, 4, &index, two);
     vi_gather4(table, index * 4, four);
     int32_t packed[LANES];
     int count = vi_store_chosen(packed, vi_less(index, 30), index), seen = 0;
