@@ -316,6 +316,7 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
         if (instance != canvas->instance)
             begin_instance(&raster, instance);
         canvas->both_sides = entry->both_sides;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only canvas->instance starts as NULL */
         const Cluster *cluster = &instance->mesh->clusters[entry->cluster];
         if (target->ids)
             prefetch_for_shading(&raster, instance->mesh, cluster);

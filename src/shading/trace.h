@@ -85,6 +85,7 @@ static inline void trace_surfaces(const Batch *batch)
 {
     for (int v = 0; v < batch->vector_count; v++) {
         const Surface *s = &batch->surfaces[v];
+        /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): read only with tracing on */
         vmask lanes = has_trait(s, TRAIT_SURFACE), lit = has_trait(s, TRAIT_LIT);
         TRACE(batch, v, vi_greater(batch->samples[v], 0), TERM_TRAITS, v_to_float(s->traits));
         if (!v_any(lanes))
