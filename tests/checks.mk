@@ -22,10 +22,10 @@ CFLAGS_coverage = -O1 --coverage
 CC_clang-O3 = clang
 CFLAGS_clang-O3 = -O3
 CC_musl-O0 = musl-gcc
-CFLAGS_musl-O0 = -O0 -Wno-maybe-uninitialized
+CFLAGS_musl-O0 = -O0
 LDFLAGS_musl-O0 = -static
 CC_aarch64 = aarch64-linux-gnu-gcc
-CFLAGS_aarch64 = -O3
+CFLAGS_aarch64 = -O2
 LDFLAGS_aarch64 = -static
 
 # ---- Lint ----
@@ -67,8 +67,8 @@ test-threads:
 
 PORTABLE_BUILDS = clang-O3 musl-O0 aarch64
 .PHONY: $(PORTABLE_BUILDS)
-$(PORTABLE_BUILDS):
-	@$(MAKE) $(call other_build,$@) all
+$(PORTABLE_BUILDS): # they never run the tracing kernels
+	@$(MAKE) $(call other_build,$@) FLAGS_trace="$(FLAGS_trace) -O0" all
 
 test-portable: $(BUILD)/ombra $(PORTABLE_BUILDS)
 	$(PYTHON) tests/portable/same_bytes.py $(BUILD) $(PORTABLE_OPTIONS)

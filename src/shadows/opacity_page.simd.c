@@ -62,7 +62,7 @@ static void add_fragments(const OpacityPage *page, const Fragments *fragments, i
 
 static void sum_fragments(const RasterTarget *target, const Instance *instance, Fragments *fragments)
 {
-    Placement placement;
+    Placement placement = {0};
     Hits hits;
     vfloat stopped[BATCH_VECTORS];
     begin_hits(&hits, instance, &placement);

@@ -15,8 +15,7 @@ static void check_nothing_found(Run run)
 
 TEST(a_folder_includes_only_those_before_it)
 {
-    CHECK_EQUAL(strspn(test_shell("ls \"$ROOT/src\" | sed 's/.*/x/' | tr -d '\\n'").out, "x"),
-                COUNT_OF(LAYERS));
+    CHECK(strspn(test_shell("ls \"$ROOT/src\" | sed 's/.*/x/' | tr -d '\\n'").out, "x") == COUNT_OF(LAYERS));
     for (size_t i = 0; i < COUNT_OF(LAYERS); i++)
         for (size_t later = i + 1; later < COUNT_OF(LAYERS); later++)
             check_nothing_found(

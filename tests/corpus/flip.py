@@ -6,7 +6,8 @@ RGB_TO_XYZ = np.array([[0.41238656, 0.35759149, 0.18045049],
                        [0.21263682, 0.71518298, 0.07218020],
                        [0.01933062, 0.11919716, 0.95037259]])
 WHITE = RGB_TO_XYZ.sum(axis=1)
-SENSITIVITY_TERMS = ([(1, 0.0047)], [(1, 0.0053)], [(34.1, 0.04), (13.5, 0.025)])
+SENSITIVITY_TERMS: tuple[list[tuple[float, float]], ...] = (
+    [(1, 0.0047)], [(1, 0.0053)], [(34.1, 0.04), (13.5, 0.025)])
 
 
 def convolve(plane: np.ndarray, kernel: np.ndarray) -> np.ndarray:
@@ -30,7 +31,7 @@ def filtered_color(xyz: np.ndarray) -> np.ndarray:
     distance2 = (np.mgrid[-10:11, -10:11] ** 2).sum(axis=0) / PIXELS_PER_DEGREE ** 2
     planes = []
     for plane, terms in zip((116 * y - 16, 500 * (x - y), 200 * (y - z)), SENSITIVITY_TERMS):
-        kernel = sum(a * np.sqrt(np.pi / b) * np.exp(-np.pi ** 2 * distance2 / b) for a, b in terms)
+        kernel = np.sum([a * np.sqrt(np.pi / b) * np.exp(-np.pi ** 2 * distance2 / b) for a, b in terms], axis=0)
         planes.append(convolve(plane, kernel / kernel.sum()))
     y = (planes[0] + 16) / 116
     xyz = np.stack([y + planes[1] / 500, y, y - planes[2] / 200], axis=-1) * WHITE

@@ -20,8 +20,9 @@ from PIL import Image
 from flip import flip
 
 SAMPLINGS = ("1x1", "2x1", "1x2", "2x2", "4x1", "1x4", "4x2", "3x1", "2x2,2x1,1x2", "1x1,2x2,1x1")
-CODINGS = ([], ["-progressive"], ["-restart", "3B"], ["-progressive", "-restart", "1"], ["-rgb"],
-           ["-quality", "100", "-optimize"], ["-quality", "5"])
+CODINGS: tuple[list[str], ...] = (
+    [], ["-progressive"], ["-restart", "3B"], ["-progressive", "-restart", "1"], ["-rgb"],
+    ["-quality", "100", "-optimize"], ["-quality", "5"])
 
 
 def decode_with_pypng(path: Path) -> np.ndarray:

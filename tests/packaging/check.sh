@@ -37,7 +37,7 @@ check_exports() {
     echo '#include <ombra.h>' | cc -E -I"$1/include" - | grep -oE '\bombra_[a-z_]+\(' | tr -d '(' | sort -u >declared
     nm -Dj --defined-only "$1/lib/libombra.so" | sort | diff declared -
     nm -gj --defined-only "$1/lib/libombra.a" | sort | diff declared -
-    test "$(objdump -p "$1/lib/libombra.so" | grep NEEDED | grep -cvE 'lib(c|m|pthread)\.so|ld-linux')" = 0
+    objdump -p "$1/lib/libombra.so" | awk '/NEEDED/ && !/lib(c|m|pthread)\.so|ld-linux/ { print; exit 1 }'
 }
 
 check_library() {
@@ -76,9 +76,8 @@ check_empty_root() {
     cmp empty/model.png wanted.png
 }
 
-# Unoptimized, which builds in a third of the time and gives the same bytes.
 check_install_from() {
-    $make -s -C "$1" BUILD=build CFLAGS=-O0 install PREFIX="$work/from-$1"
+    $make -s -C "$1" BUILD=build install PREFIX="$work/from-$1"
     rm -rf "$1"
     check_installed "$work/from-$1"
 }

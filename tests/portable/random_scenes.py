@@ -104,7 +104,7 @@ class Generator(random.Random):
             objects[f"o{i}"] = self.thing(list(objects))
         objects["floor"] = {"shape": "plane", "size": self.choice([8, 200]),
                             "material": self.choice(["m0", "plain", "plain", "catcher"])}
-        lens = self.choice([{"fov": self.number(30, 100)}, {}, {"ortho_height": self.number(4, 9)}])
+        lens: Settings = self.choice([{"fov": self.number(30, 100)}, {}, {"ortho_height": self.number(4, 9)}])
         return {
             "output": {"size": [self.randint(130, 200), self.randint(70, 140)],
                        "antialias": self.choice(["edges", "edges", "none", "full"]),

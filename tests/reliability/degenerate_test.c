@@ -38,7 +38,7 @@ static const char BASE[] = SCENE({
 
 static const char *const TECHNIQUES[] = {
     "shadows.filter=pcf", "shadows.filter=pcss", "shadows.filter=vsm",
-    "lights=" SCENE({"sun" : {"shadow_technique" : "volume"}, "bulb" : {"shadow_technique" : "volume"}})};
+    "lights={\"sun\": {\"shadow_technique\": \"volume\"}, \"bulb\": {\"shadow_technique\": \"volume\"}}"};
 
 static ombra_error last_error;
 
@@ -114,7 +114,7 @@ TEST(degenerate_lights_give_a_picture)
                                     "shadows.max_resolution=1",
                                     "lights.sun.source_size=180",
                                     "lights.bulb.source_size=1e12",
-                                    "lights.sun=" SCENE({"intensity" : 1e12, "color" : [ 1e12, 1e12, 0 ]}),
+                                    "lights.sun={\"intensity\": 1e12, \"color\": [ 1e12, 1e12, 0 ]}",
                                     NULL});
 }
 
@@ -132,12 +132,11 @@ TEST(degenerate_materials_and_exposures_give_a_picture)
     check_pictures((const char *[]){
         "materials.m.roughness=0", "materials.glass.ior=1", "materials.glass.ior=100",
         "materials.glass.thickness=1e12",
-        "materials.glass=" SCENE({"attenuation_color" : [ 0, 0, 0 ], "attenuation_distance" : 1e-9}),
-        "materials.m=" SCENE({"sheen_color" : [ 1, 1, 1 ], "sheen_roughness" : 0}),
-        "materials.veil.opacity=0", "materials.skin.base_color=[0, 0, 0]",
-        "materials.skin.subsurface.radius=0", "materials.skin.subsurface.radius=1e12",
-        "materials.skin.subsurface.falloff=[0, 0, 0]", "sky.occlusion_radius=1e12",
-        "sky.occlusion_radius=1e-9", "sky.intensity=1e12", "exposure.value=1e12",
+        "materials.glass={\"attenuation_color\": [ 0, 0, 0 ], \"attenuation_distance\": 1e-9}",
+        "materials.m={\"sheen_color\": [ 1, 1, 1 ], \"sheen_roughness\": 0}", "materials.veil.opacity=0",
+        "materials.skin.base_color=[0, 0, 0]", "materials.skin.subsurface.radius=0",
+        "materials.skin.subsurface.radius=1e12", "materials.skin.subsurface.falloff=[0, 0, 0]",
+        "sky.occlusion_radius=1e12", "sky.occlusion_radius=1e-9", "sky.intensity=1e12", "exposure.value=1e12",
         "exposure.pre_exposure=1e-9", "exposure.value=auto", NULL});
 }
 
