@@ -64,8 +64,7 @@ bool find_visible_points(const Frame *frame, Tile *tile)
     for (int patch = 0, patch_count = tile_run_count(tile); patch < patch_count; patch++) {
         int first = tile_run(tile, patch).first;
         if (join && !points_are_read && !has_edges(tile->ids + first, frame->sample_count)) {
-            /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): these runs are all patches
-             */
+            /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): no extra points yet */
             tile->plain_patches |= (uint64_t)1 << first / PATCH_PIXELS;
             continue;
         }
