@@ -181,11 +181,17 @@ static void *render_on_this_thread(void *isa)
     return NULL;
 }
 
+#ifdef __SANITIZE_THREAD__
+enum { STACK_BYTES = 2 << 20 }; /* it keeps nearly 1 MB of its own there */
+#else
+enum { STACK_BYTES = 1 << 20 };
+#endif
+
 TEST(the_stack_that_the_header_asks_for_is_enough)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    CHECK(pthread_attr_setstacksize(&attributes, 1 << 20) == 0);
+    CHECK(pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0);
     CHECK(pthread_attr_setguardsize(&attributes, 1 << 20) == 0); /* no frame can step over it */
     for (ombra_isa isa = OMBRA_ISA_BASELINE; isa <= OMBRA_ISA_NEON; isa++) {
         pthread_t thread;
