@@ -47,9 +47,11 @@ static void sample_page(void *data, size_t index, int worker)
                                                                              &s->drawers[worker]);
     }
     Rect rect = bins_tile_rect(&s->map->bins, page);
-    int x0 = pixel_from(rect.x0, view->width, s->width),
-        x1 = pixel_from(rect.x0 + PAGE_STEP, view->width, s->width);
-    int y1 = pixel_from(rect.y0 + PAGE_STEP, view->height, s->height);
+    /* A page leaves its overlap to the next one, if there is one. */
+    int right = rect.x1 < view->width ? rect.x0 + PAGE_STEP : rect.x1;
+    int bottom = rect.y1 < view->height ? rect.y0 + PAGE_STEP : rect.y1;
+    int x0 = pixel_from(rect.x0, view->width, s->width), x1 = pixel_from(right, view->width, s->width);
+    int y1 = pixel_from(bottom, view->height, s->height);
     for (int y = pixel_from(rect.y0, view->height, s->height); y < y1; y++) {
         for (int x = x0; x < x1; x++) {
             s->values[y * s->width + x] = value_at(s->map, texels, x * view->width / s->width - rect.x0,
