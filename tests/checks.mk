@@ -61,9 +61,11 @@ lint-scripts:
 test-sanitized:
 	@$(MAKE) $(call other_build,sanitized) test
 
-# ThreadSanitizer cannot start under the wide address randomization of recent kernels.
+# ThreadSanitizer cannot start under the wide address randomization of recent kernels. The tests left out run
+# the same threaded code as the others, thousands of times.
 test-threads:
-	@TSAN_OPTIONS="halt_on_error=1 atexit_sleep_ms=0" setarch -R $(MAKE) $(call other_build,threads) test
+	@TSAN_OPTIONS="halt_on_error=1 atexit_sleep_ms=0" setarch -R $(MAKE) $(call other_build,threads) test \
+	    ONLY="$(ONLY) -docs_test -each_allocation_of -degenerate_test -in_every_scene"
 
 PORTABLE_BUILDS = clang-O3 musl-O0 aarch64
 .PHONY: $(PORTABLE_BUILDS)

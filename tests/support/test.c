@@ -1,4 +1,5 @@
-/* Runs every test whose file or name contains one of the arguments, each in a process of its own. */
+/* Runs every test whose file or name contains one of the arguments, each in a process of its own. An argument
+ * that begins with "-" leaves tests out instead. */
 #include "support/test.h"
 
 #include <limits.h>
@@ -165,14 +166,22 @@ static bool collect_test(void)
     return status == 0;
 }
 
+static bool is_wanted(const Test *test, int count, char **filters)
+{
+    bool wanted = count == 1 || filters[1][0] == '-';
+    for (int i = 1; i < count; i++) {
+        bool leaves_out = filters[i][0] == '-';
+        if (strstr(test->file, filters[i] + leaves_out) || strstr(test->name, filters[i] + leaves_out))
+            wanted = !leaves_out;
+    }
+    return wanted;
+}
+
 int main(int count, char **filters)
 {
     int started = 0, finished = 0, passed = 0, at_once = machine_threads();
     for (Test *test = tests; test < tests + test_count; test++) {
-        bool wanted = count == 1;
-        for (int i = 1; i < count; i++)
-            wanted |= strstr(test->file, filters[i]) || strstr(test->name, filters[i]);
-        if (!wanted)
+        if (!is_wanted(test, count, filters))
             continue;
         for (; started - finished >= at_once; finished++)
             passed += collect_test();

@@ -163,6 +163,7 @@ int __wrap_main(int count, char **words)
             return 1;
         }
     }
+    calls = NULL; /* what runs at exit gets no fault */
     printf("%ld\n", failing_call - 1);
     return 0;
 }
