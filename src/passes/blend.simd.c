@@ -142,10 +142,10 @@ static bool blend_square(Blender *b, int x, int y, const PointRun extras[TILE_PA
     if (rect_is_empty(part) || bins_cluster_count(bins, square) == 0)
         return true;
     LayerStacks stacks; /* not cleared: it is large */
-    stacks.slabs = &tile->slabs;
-    stacks.table = &tile->slab_table;
+    stacks.slabs = &tile->buffers[BUFFER_SLABS];
+    stacks.table = &tile->buffers[BUFFER_SLAB_TABLE];
     stacks.sample_count = b->frame->sample_count;
-    if (!stack_layers(&stacks, bins, square, tile->depth + TILE_INDEX(x, y), &tile->scratch))
+    if (!stack_layers(&stacks, bins, square, tile->depth + TILE_INDEX(x, y), &tile->buffers[BUFFER_SCRATCH]))
         return false;
     for (int left = part.x0; left < part.x1; left += PATCH_SIZE) {
         for (int top = part.y0; top < part.y1; top += PATCH_SIZE) {

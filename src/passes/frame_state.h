@@ -90,6 +90,16 @@ typedef struct Points {
     int x0, y0;   /* and the tile's corner, for it */
 } Points;
 
+/* Memory that grows to what a pass needs, and stays for the next tile. */
+typedef enum TileBuffer {
+    BUFFER_SCRATCH,  /* for any one call */
+    BUFFER_BATCH,    /* the kernels' Batch, whose layout depends on the instruction set */
+    BUFFER_STENCILS, /* of shadow volumes */
+    BUFFER_SLABS,    /* these two are the stacks of layers */
+    BUFFER_SLAB_TABLE,
+    TILE_BUFFERS
+} TileBuffer;
+
 /* A thread's workspace, which goes with it from tile to tile. */
 typedef struct Tile {
     int number;
@@ -103,9 +113,7 @@ typedef struct Tile {
     uint16_t lights[OMBRA_MAX_LIGHTS]; /* those that reach it */
     int light_count;
     PageDrawer page_drawer;
-    Buffer batch;    /* the kernels' Batch, whose layout depends on the instruction set */
-    Buffer stencils; /* of shadow volumes */
-    Buffer scratch, slabs, slab_table;
+    Buffer buffers[TILE_BUFFERS];
     double seconds[PASS_COUNT];
 } Tile;
 

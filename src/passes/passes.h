@@ -9,7 +9,7 @@
 
 static inline ShadowSite shadow_site(const Frame *frame, Tile *tile)
 {
-    return (ShadowSite){&frame->shadows, tile->number, &tile->page_drawer, &tile->stencils};
+    return (ShadowSite){&frame->shadows, tile->number, &tile->page_drawer, &tile->buffers[BUFFER_STENCILS]};
 }
 
 /* ---- On a tile ---- */
@@ -43,9 +43,10 @@ void resolve_plain_patch(const Frame *frame, Tile *tile, int first);
  * them. */
 static inline Batch *tile_batch(Tile *tile)
 {
-    if (tile->batch.size < sizeof(Batch) && buffer_extend(&tile->batch, sizeof(Batch)))
-        memset(tile->batch.data, 0, sizeof(Batch));
-    return tile->batch.size < sizeof(Batch) ? NULL : tile->batch.data;
+    Buffer *batch = &tile->buffers[BUFFER_BATCH];
+    if (batch->size < sizeof(Batch) && buffer_extend(batch, sizeof(Batch)))
+        memset(batch->data, 0, sizeof(Batch));
+    return batch->size < sizeof(Batch) ? NULL : batch->data;
 }
 
 /* Starts a batch from three arrays like those of Points. */

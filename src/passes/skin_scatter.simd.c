@@ -261,8 +261,8 @@ void scatter_down_columns(const Frame *frame, Tile *tile, FinishPatch *finish_pl
     const SkinTile *skin = frame->skin.tiles[tile->number];
     int reach = (frame->skin.reach_px + PATCH_SIZE - 1) & -PATCH_SIZE;
     Kernels kernels = {frame, kernels.kept, .instance = NO_INSTANCE};
-    tile->scratch.size = 0;
-    void *memory = buffer_reserve(&tile->scratch, strip_size(COLUMN_LENGTH));
+    tile->buffers[BUFFER_SCRATCH].size = 0;
+    void *memory = buffer_reserve(&tile->buffers[BUFFER_SCRATCH], strip_size(COLUMN_LENGTH));
     for (int x = 0; memory && x < TILE_SIZE; x += PATCH_SIZE) {
         for (int y = 0, copied = -reach; y < TILE_SIZE; y += PATCH_SIZE) {
             int first = TILE_INDEX(x, y);

@@ -54,7 +54,7 @@ bool find_visible_points(const Frame *frame, Tile *tile)
     RasterTarget target = {&frame->opaque, tile->number, frame->sample_count,
                            tile->depth,    tile->ids,    .mask = alpha_mask};
     clear_tile(&target);
-    if (!rasterize_tile(&target, &tile->scratch))
+    if (!rasterize_tile(&target, &tile->buffers[BUFFER_SCRATCH]))
         return false;
     Points *points = &tile->points;
     points->end = TILE_PIXELS;

@@ -64,8 +64,7 @@ bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc
                   Image *image, ombra_frame_report *report)
 {
     double start = clock_seconds(), since = start;
-    memset(renderer->seconds, 0, sizeof renderer->seconds);
-    arena_reset(&renderer->frame_arena);
+    renderer_begin_frame(renderer);
     renderer->context->progress = renderer->progress_share = 0;
     if (renderer->revision != scene_revision(scene))
         renderer_forget(renderer);

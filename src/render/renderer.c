@@ -26,41 +26,49 @@ void renderer_forget(Renderer *renderer)
     renderer->sky = (KeptSky){.arena.context = renderer->context};
 }
 
+static Tile *tile_create(Renderer *renderer, int worker)
+{
+    Tile *tile = memory_allocate_sparse(renderer->context, sizeof *tile); /* not cleared: it is large */
+    if (!tile)
+        return NULL;
+    for (int i = 0; i < TILE_BUFFERS; i++)
+        tile->buffers[i] = (Buffer){.context = renderer->context};
+    page_drawer_init(&tile->page_drawer, renderer->context);
+    begin_holding(&tile->page_drawer.holder, &renderer->page_pool, worker);
+    tile->plain_patches = 0;
+    memset(tile->seconds, 0, sizeof tile->seconds);
+    return tile;
+}
+
+static void tile_destroy(Context *context, Tile *tile)
+{
+    if (!tile)
+        return;
+    for (int i = 0; i < TILE_BUFFERS; i++)
+        buffer_free(&tile->buffers[i]);
+    page_drawer_free(&tile->page_drawer);
+    memory_free(context, tile);
+}
+
 void renderer_destroy(Renderer *renderer)
 {
     if (!renderer)
         return;
-    for (int worker = 0; worker < renderer->context->desc.threads; worker++) {
-        Tile *tile = renderer->tiles[worker];
-        if (tile) {
-            buffer_free(&tile->scratch);
-            buffer_free(&tile->batch);
-            buffer_free(&tile->stencils);
-            buffer_free(&tile->page_drawer.opacity_sums);
-            buffer_free(&tile->slabs);
-            buffer_free(&tile->slab_table);
-            buffer_free(&tile->page_drawer.scratch);
-            memory_free(renderer->context, tile);
-        }
-    }
+    for (int worker = 0; worker < renderer->context->desc.threads; worker++)
+        tile_destroy(renderer->context, renderer->tiles[worker]);
     renderer_forget(renderer);
     arena_free(&renderer->frame_arena);
     memory_free(renderer->context, renderer);
 }
 
-static Tile *workspace(Renderer *renderer, int worker)
+void renderer_begin_frame(Renderer *renderer)
 {
-    Tile *tile = renderer->tiles[worker];
-    if (!tile && (tile = renderer->tiles[worker] = memory_allocate_sparse(renderer->context, sizeof *tile))) {
-        tile->scratch = tile->page_drawer.scratch = (Buffer){.context = renderer->context};
-        tile->batch = tile->stencils = tile->slabs = tile->slab_table = tile->page_drawer.opacity_sums =
-            tile->scratch;
-        tile->page_drawer.seconds = 0;
-        tile->plain_patches = 0;
-        memset(tile->page_drawer.last_read, 0, sizeof tile->page_drawer.last_read);
-        memset(tile->seconds, 0, sizeof tile->seconds);
-    }
-    return tile;
+    memset(renderer->seconds, 0, sizeof renderer->seconds);
+    arena_reset(&renderer->frame_arena);
+    renderer->page_pool = (PagePool){.arena = &renderer->frame_arena};
+    for (int worker = 0; worker < renderer->context->desc.threads; worker++)
+        if (renderer->tiles[worker])
+            begin_holding(&renderer->tiles[worker]->page_drawer.holder, &renderer->page_pool, worker);
 }
 
 typedef struct TileJobs {
@@ -75,12 +83,13 @@ typedef struct TileJobs {
 static void run_tile(void *data, size_t index, int worker)
 {
     TileJobs *jobs = data;
-    Tile *tile = workspace(jobs->renderer, worker);
-    if (!tile)
+    Tile *tile = jobs->renderer->tiles[worker];
+    if (!tile && !(tile = jobs->renderer->tiles[worker] = tile_create(jobs->renderer, worker)))
         return;
     const Bins *bins = &jobs->frame->opaque;
     tile->number = (jobs->first_row + (int)index / jobs->columns) * bins->columns + jobs->first_column +
                    (int)index % jobs->columns;
+    tile->page_drawer.holder.visit = ++jobs->renderer->tiles_begun;
     tile->rect = bins_tile_rect(bins, tile->number);
     Rect part = rect_intersection(tile->rect, jobs->area);
     int x = tile->rect.x0, y = tile->rect.y0;

@@ -16,6 +16,8 @@ typedef struct KeptSky {
 typedef struct Renderer {
     Context *context;
     Arena frame_arena;
+    PagePool page_pool;
+    atomic_uint tiles_begun;
     Tile **tiles; /* one for each thread, made when it first needs it */
     double seconds[PASS_COUNT];
     double progress_share; /* of what remains of the frame, that a loop over its tiles stands for */
@@ -28,6 +30,9 @@ typedef struct Renderer {
 
 Renderer *renderer_create(Context *context);
 void renderer_destroy(Renderer *renderer);
+
+/* Takes back the last frame's memory. */
+void renderer_begin_frame(Renderer *renderer);
 
 /* Drops the results of earlier frames: when the scene has changed, or a failure may have left one unfinished.
  */

@@ -78,6 +78,7 @@ static void add_cube(const Shadow *shadow, PageDrawer *drawer, const Batch *batc
 void look_up_shadow(const Shadow *shadow, const ShadowSite *site, const Batch *batch, const vmask *wanted,
                     vfloat *shadowed)
 {
+    trim_pages(&site->drawer->holder);
     vfloat weights[BATCH_VECTORS];
     for (int v = 0; v < batch->vector_count; v++) {
         weights[v] = v_select(wanted[v], 1.0f, 0.0f);

@@ -115,7 +115,7 @@ LANE_FUNCTION void place_probe(const PlacedMap *placed, const Surface *s, Probe 
 void add_translucent_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch,
                             const vfloat *weights, vfloat *shadowed)
 {
-    ptrdiff_t plane_size = opacity_plane_size(placed->map);
+    ptrdiff_t plane_size = page_plane_size(placed->map);
     Probe probes[BATCH_VECTORS];
     vmask wanted[BATCH_VECTORS];
     for (int v = 0; v < batch->vector_count; v++) {

@@ -30,11 +30,6 @@ typedef enum OpacityPlane {
 
 enum { ONE_IN_16_BITS = 65535, ONE_IN_10_BITS = 511 };
 
-static inline ptrdiff_t opacity_plane_size(const ShadowMap *map)
-{
-    return (ptrdiff_t)int_min(map->bins.view.height + BLOCK_SIZE, PAGE_SIZE) * PAGE_SIZE;
-}
-
 /* A solid face leaves a thousandth of the light. */
 LANE_FUNCTION vfloat optical_depth(vfloat opacity)
 {
@@ -84,9 +79,8 @@ static inline void hold_opacity(ShadowMap *map, Sphere sphere)
     map->z_per_metre = (float)(1 / length);
 }
 
-/* Its planes, or NULL if it has none or the frame has failed. */
 #define rasterize_opacity_page VARIANT(rasterize_opacity_page)
-const float *rasterize_opacity_page(ShadowMap *map, int page, PageDrawer *drawer);
+bool rasterize_opacity_page(const ShadowMap *map, int page, PageDrawer *drawer, float *planes);
 
 /* Adds 1 - s, times a weight, for the lanes whose weight is above 0. */
 #define add_translucent_shadow VARIANT(add_translucent_shadow)

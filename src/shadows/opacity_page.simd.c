@@ -116,16 +116,13 @@ static void pack_blocks(const SumBlock blocks[4], float *rows, ptrdiff_t plane_s
         vi_transpose_blocks(packed[plane], rows + plane * plane_size, PAGE_SIZE * sizeof *rows);
 }
 
-const float *rasterize_opacity_page(ShadowMap *map, int page, PageDrawer *drawer)
+bool rasterize_opacity_page(const ShadowMap *map, int page, PageDrawer *drawer, float *planes)
 {
-    if (bins_cluster_count(&map->bins, page) == 0)
-        return NULL;
-    ptrdiff_t plane_size = opacity_plane_size(map);
-    float *planes = ARENA_RAW(map->arena, float, (size_t)plane_size *OPACITY_PLANES);
+    ptrdiff_t plane_size = page_plane_size(map);
     OpacityPage sums = {map,
                         buffer_reserve(&drawer->opacity_sums, TILE_PIXELS / BLOCK_PIXELS * sizeof(SumBlock))};
-    if (!planes || !sums.blocks)
-        return NULL;
+    if (!sums.blocks)
+        return false;
     Rect rect = bins_tile_rect(&map->bins, page);
     int width = rect.x1 - rect.x0, height = (rect.y1 - rect.y0 + BLOCK_SIZE - 1) & -BLOCK_SIZE;
     for (int x = 0; x < width; x += PATCH_SIZE)
@@ -133,11 +130,10 @@ const float *rasterize_opacity_page(ShadowMap *map, int page, PageDrawer *drawer
     RasterTarget target = {
         &map->bins, page, .sample_count = 1, .mask = alpha_mask, .collect = sum_fragments, .user = &sums};
     if (!rasterize_tile(&target, &drawer->scratch))
-        return NULL;
+        return false;
     for (int y = 0; y < height; y += BLOCK_SIZE)
         for (int x = 0; x < width; x += PATCH_SIZE)
             pack_blocks(&sums.blocks[TILE_INDEX(x, y) / BLOCK_PIXELS], &planes[y * PAGE_SIZE + x],
                         plane_size);
-    map->pages_drawn++;
-    return planes;
+    return true;
 }

@@ -195,14 +195,14 @@ LANE_FUNCTION void prefetch_next_texels(const ShadowMap *map, PageDrawer *drawer
     if (column < 0 || row < 0 || column >= map->bins.columns || row >= map->bins.rows ||
         next.x1 - next.x0 > 64 || next.y1 - next.y0 > 64)
         return;
-    const Page *page = &map->pages[row * map->bins.columns + column];
-    if (atomic_load_explicit(&page->state, memory_order_acquire) != PAGE_DRAWN || !page->depths)
+    const float *depths = page_depths_at_hand(map, row * map->bins.columns + column, drawer);
+    if (!depths)
         return;
     Rect rect = bins_tile_rect(&map->bins, row * map->bins.columns + column),
          part = rect_intersection(next, rect);
     for (int x = (part.x0 - rect.x0) & -16; x < part.x1 - rect.x0; x += 16)
         for (int y = part.y0 - rect.y0; y < part.y1 - rect.y0; y++)
-            __builtin_prefetch(&page->depths[y * PAGE_SIZE + x], 0, 2);
+            __builtin_prefetch(&depths[y * PAGE_SIZE + x], 0, 2);
 }
 
 void add_pcf_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights,

@@ -36,8 +36,10 @@ static KeptMaps *build(Arena *arena, const Pose *pose, Shadow shadow)
         return NULL;
     maps->caster_count = shadow.casters.count;
     Bins *bins[MAX_MAPS];
-    for (int i = 0; i < views.count; i++)
+    for (int i = 0; i < views.count; i++) {
         bins[i] = &maps->set.maps[i]->bins;
+        maps->set.maps[i]->keep_in = arena;
+    }
     return bins_fill(arena, bins, (size_t)views.count) ? maps : NULL;
 }
 

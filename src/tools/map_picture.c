@@ -18,7 +18,7 @@ static float value_at(const ShadowMap *map, const float *texels, int x, int y)
     if (map->holds_opacity) {
         uint32_t word = 0;
         if (texels)
-            memcpy(&word, &texels[PLANE_TOTAL * opacity_plane_size(map) + (ptrdiff_t)y * PAGE_SIZE + x],
+            memcpy(&word, &texels[PLANE_TOTAL * page_plane_size(map) + (ptrdiff_t)y * PAGE_SIZE + x],
                    sizeof word);
         return 1 - (float)(word & ONE_IN_16_BITS) / ONE_IN_16_BITS;
     }
@@ -39,13 +39,10 @@ static void sample_page(void *data, size_t index, int worker)
     const Sampling *s = data;
     const View *view = &s->map->bins.view;
     int page = (int)index;
-    bool read = s->map->pages[page].state == PAGE_DRAWN;
-    const float *texels = s->map->pages[page].depths;
-    if (!read) { /* apart, and into memory that the next page takes over */
-        arena_reset(&s->arenas[worker]);
-        texels = PICK_VARIANT(s->arenas->context->desc.isa, draw_page_apart)(s->map, page, &s->arenas[worker],
-                                                                             &s->drawers[worker]);
-    }
+    bool read = s->map->pages[page].was_read;
+    arena_reset(&s->arenas[worker]);
+    const float *texels = PICK_VARIANT(s->arenas->context->desc.isa, draw_page_apart)(
+        s->map, page, &s->arenas[worker], &s->drawers[worker]);
     Rect rect = bins_tile_rect(&s->map->bins, page);
     /* A page leaves its overlap to the next one, if there is one. */
     int right = rect.x1 < view->width ? rect.x0 + PAGE_STEP : rect.x1;
@@ -71,14 +68,12 @@ static bool sample_pages(Arena *arena, Sampling *s, int page_count)
         return false;
     for (size_t i = 0; i < threads; i++) {
         s->arenas[i].context = context;
-        s->drawers[i].scratch = s->drawers[i].opacity_sums = (Buffer){.context = context};
-        s->drawers[i].seconds = 0;
+        page_drawer_init(&s->drawers[i], context);
     }
     bool ok = parallel_for(context, (size_t)page_count, sample_page, s);
     for (size_t i = 0; i < threads; i++) {
         arena_free(&s->arenas[i]);
-        buffer_free(&s->drawers[i].scratch);
-        buffer_free(&s->drawers[i].opacity_sums);
+        page_drawer_free(&s->drawers[i]);
     }
     return ok;
 }
@@ -118,7 +113,7 @@ bool picture_of_map(Arena *arena, const ShadowMap *map, MapPicture *picture)
     *picture = (MapPicture){{s.width, s.height, 3, OMBRA_U8, arena_allocate(arena, count, 3)},
                             .pages = map->bins.columns * map->bins.rows};
     for (int page = 0; page < picture->pages; page++)
-        picture->pages_read += map->pages[page].state == PAGE_DRAWN;
+        picture->pages_read += map->pages[page].was_read;
     if (!s.values || !s.unread || !picture->image.pixels || !sample_pages(arena, &s, picture->pages))
         return false;
     shade(&s, picture);
