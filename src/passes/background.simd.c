@@ -25,21 +25,26 @@ static void show_sky_image(const Frame *frame, Batch *batch)
 void add_background(const Frame *frame, Batch *batch)
 {
     const Output *output = &frame->pose->output;
+    if (batch->all_lit && !batch->has_catchers)
+        return;
     if (output->background == BACKGROUND_SKY && frame->sky.map) {
         show_sky_image(frame, batch);
         return;
     }
-    for (int v = 0; v < batch->vector_count; v++) {
+    EyeSky sky = frame->sky; /* copies, which the compiler knows that the loop does not change */
+    Lens lens = frame->lens;
+    float pre_exposure = frame->pre_exposure;
+    bool shows_sky = output->background == BACKGROUND_SKY;
+    vfloat3 color =
+        output->background == BACKGROUND_COLOR ? v3_splat(output->background_color) : (vfloat3){0};
+    for (int v = 0, count = batch->vector_count; v < count; v++) {
         vmask surface = has_trait(&batch->surfaces[v], TRAIT_SURFACE);
         if (v_all(surface))
             continue;
-        vfloat3 color = {0};
-        if (output->background == BACKGROUND_COLOR) {
-            color = v3_splat(output->background_color);
-        } else if (output->background == BACKGROUND_SKY) {
-            vfloat3 direction = v3_normalize(ray_through(frame->lens, batch->x[v], batch->y[v]).direction);
-            color = v3_scale(sky_radiance(&frame->sky, direction, v_splat(0.0f)), frame->pre_exposure);
+        if (shows_sky) {
+            vfloat height = -height_of(&sky, view_through(lens, batch->x[v], batch->y[v]));
+            color = v3_scale(gradient_radiance(&sky, height, v_splat(1.0f)), pre_exposure);
         }
-        batch->scene[v].color = v3_select(surface, batch->scene[v].color, color);
+        v3_store_where(&batch->scene[v].color, v_not(surface), color);
     }
 }

@@ -17,7 +17,7 @@ static const float mean_x[16] = FOR_EACH_SET(MEAN_X), mean_y[16] = FOR_EACH_SET(
 static void begin_batch(const Tile *tile, int count, Batch *batch)
 {
     batch->trace = tile->points.trace;
-    batch->of_layers = batch->has_lobes = batch->has_catchers = false;
+    batch->is_patch = batch->of_layers = batch->has_lobes = batch->has_catchers = false;
     batch->vector_count = (count + LANES - 1) / LANES;
 }
 
@@ -62,10 +62,9 @@ void store_batch(const Frame *frame, const Batch *batch, Points *points, int fir
         const Surface *s = &batch->surfaces[v];
         vmask surface = has_trait(s, TRAIT_SURFACE);
         vfloat weight = share_of_pixel(batch->samples[v]);
-        vint as_is = vi_select(surface, ~s->traits & TRAIT_LIT, background != BACKGROUND_SKY);
         v3_store(points->color, i, batch->scene[v].color);
         v_store(points->weight + i,
                 background == BACKGROUND_TRANSPARENT ? v_select(surface, weight, 0.0f) : weight);
-        vi_store(points->as_is + i, frame->view == OMBRA_VIEW_COLOR ? as_is : vi_splat(1));
+        vi_store(points->as_is + i, vi_select(is_exposed(frame, s), 0, 1));
     }
 }

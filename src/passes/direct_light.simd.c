@@ -17,30 +17,36 @@ void cull_lights(const Frame *frame, Tile *tile)
 
 /* One light at the points of a batch. */
 typedef struct Lighting {
-    Arrival arrivals[BATCH_VECTORS];
-    vfloat n_l[BATCH_VECTORS];
+    vfloat strength[BATCH_VECTORS], n_l[BATCH_VECTORS], half_length2[BATCH_VECTORS];
     vmask reached[BATCH_VECTORS];
 } Lighting;
 
-/* What is the same for every light. */
-typedef struct Facing {
-    vfloat n_v;
-    Microfacets microfacets;
-} Facing;
-
-static bool find_arrivals(const EyeLight *light, const Batch *batch, const vmask *lit, Lighting *lighting)
+LANE_FUNCTION bool find_arrivals_of(const EyeLight *light, LightType type, const Batch *batch,
+                                    Lighting *lighting)
 {
     EyeLight copy = *light; /* which the compiler knows that the loop does not change */
-    unsigned any = 0;
+    copy.type = type;
+    vmask any = NO_LANE;
     for (int v = 0, count = batch->vector_count; v < count; v++) {
         const Surface *s = &batch->surfaces[v];
-        Arrival arrival = lighting->arrivals[v] = arrival_at(&copy, s->position);
-        vfloat n_l = lighting->n_l[v] = v3_dot(s->normal, arrival.to_light);
-        TRACE_OF(light, batch, v, lit[v], TERM_ATTENUATION, arrival.strength);
-        TRACE_OF(light, batch, v, lit[v], TERM_N_DOT_L, n_l);
-        any |= v_bits(lighting->reached[v] = lit[v] & v_greater(arrival.strength * n_l, 0.0f));
+        Arrival arrival = arrival_at(&copy, s->position);
+        vfloat n_l = lighting->n_l[v] = cosine_to_light(arrival, s->normal);
+        lighting->half_length2[v] = half_length2(cosine_to_light(arrival, s->view));
+        lighting->strength[v] = arrival.strength;
+        TRACE_OF(light, batch, v, batch->lit[v], TERM_ATTENUATION, arrival.strength);
+        TRACE_OF(light, batch, v, batch->lit[v], TERM_N_DOT_L, n_l);
+        any |= lighting->reached[v] = batch->lit[v] & v_greater(arrival.strength * n_l, 0.0f);
     }
-    return batch->has_lobes ? reach_lobes(batch, lighting->arrivals, lighting->reached) : any != 0;
+    return v_any(any);
+}
+
+/* With constants, so that each type of light gets its own code. */
+static bool find_arrivals(const EyeLight *light, const Batch *batch, Lighting *lighting)
+{
+    bool any = light->type == LIGHT_DIRECTIONAL ? find_arrivals_of(light, LIGHT_DIRECTIONAL, batch, lighting)
+               : light->type == LIGHT_POINT     ? find_arrivals_of(light, LIGHT_POINT, batch, lighting)
+                                                : find_arrivals_of(light, LIGHT_SPOT, batch, lighting);
+    return batch->has_lobes ? reach_lobes(light, batch, lighting->strength, lighting->reached) : any;
 }
 
 static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, uint32_t light,
@@ -50,17 +56,17 @@ static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, ui
     vfloat passed[BATCH_VECTORS];
     if (!mask_light(&site, batch, light, lighting->reached, passed))
         return;
-    for (int v = 0; v < batch->vector_count; v++) {
+    for (int v = 0, count = batch->vector_count; v < count; v++) {
         TRACE_OF(&frame->lights[light], batch, v, lighting->reached[v], TERM_PASSED, passed[v]);
         lighting->reached[v] &= v_greater(passed[v], NO_LIGHT);
-        lighting->arrivals[v].strength *= passed[v];
+        lighting->strength[v] *= passed[v];
     }
 }
 
-static void reflect_light(const Frame *frame, const EyeLight *light, const Lighting *lighting,
-                          const Facing *facing, Batch *batch)
+/* Adds what accumulate() would, with all that is the same for every point multiplied out first. */
+LANE_FUNCTION void reflect_light_of(const Frame *frame, const EyeLight *light, const Lighting *lighting,
+                                    const ViewMasking *masking, Batch *batch, bool tinted, bool has_skin)
 {
-    /* As accumulate() does, with what is the same for every point multiplied out first. */
     vfloat3 color = v3_scale(v3_splat(light->color), PER_PI),
             pre_exposed = v3_scale(color, frame->pre_exposure);
     vfloat3 to_luminance = v3_mul(color, v3_splat(REC_709));
@@ -69,52 +75,47 @@ static void reflect_light(const Frame *frame, const EyeLight *light, const Light
         if (!v_any(reached))
             continue;
         const Surface *s = &batch->surfaces[v];
-        Angles angles = {lighting->n_l[v], facing[v].n_v,
-                         half_length2(s->view, lighting->arrivals[v].to_light)};
-        Reflectance r =
-            reflectance(s, angles, facing[v].microfacets, lighting->arrivals[v].strength * angles.n_l);
-        TRACE_OF(light, batch, v, reached, TERM_ILLUMINANCE,
-                 v3_scale(v3_splat(light->color), lighting->arrivals[v].strength * angles.n_l));
+        Angles angles = {lighting->n_l[v], s->n_v, lighting->half_length2[v]};
+        Reflectance r = reflectance(s->material, tinted, angles, masking[v]);
+        vfloat share = lighting->strength[v] * angles.n_l, diffuse = r.diffuse * share;
+        vfloat3 specular = v3_scale(v3_scale(r.fresnel, share), r.lobe);
+        TRACE_OF(light, batch, v, reached, TERM_ILLUMINANCE, v3_scale(v3_splat(light->color), share));
         TRACE_OF(light, batch, v, reached, TERM_LIGHT_DIFFUSE,
-                 v3_mul(color, v3_scale(s->diffuse_color, r.diffuse)));
-        TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR, v3_mul(color, r.specular));
+                 v3_mul(color, v3_scale(s->diffuse_color, diffuse)));
+        TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR, v3_mul(color, specular));
         SceneColor *scene = &batch->scene[v];
-        vfloat3 both = v3_step(r.specular, s->diffuse_color, r.diffuse);
-        vfloat diffuse_luminance =
-            v_fma(v3_dot(s->diffuse_color, to_luminance), r.diffuse, scene->diffuse_luminance);
-        scene->color = v3_select(reached, v3_fma(both, pre_exposed, scene->color), scene->color);
-        scene->diffuse_luminance = v_select(reached, diffuse_luminance, scene->diffuse_luminance);
+        if (has_skin)
+            v_store_where(&scene->diffuse_luminance, reached,
+                          v_fma(v3_dot(s->diffuse_color, to_luminance), diffuse, scene->diffuse_luminance));
+        v3_store_where(&scene->color, reached,
+                       v3_fma(v3_step(specular, s->diffuse_color, diffuse), pre_exposed, scene->color));
     }
 }
 
-static void find_facing(const Batch *batch, Facing *facing)
+static void reflect_light(const Frame *frame, const EyeLight *light, const Lighting *lighting,
+                          const ViewMasking *masking, Batch *batch)
 {
-    for (int v = 0; v < batch->vector_count; v++) {
-        const Surface *s = &batch->surfaces[v];
-        vfloat n_v = v3_dot(s->normal, s->view);
-        facing[v] = (Facing){n_v, microfacets_of(n_v, s->material->roughness)};
-    }
+    if (batch->has_tints)
+        reflect_light_of(frame, light, lighting, masking, batch, true, batch->has_skin);
+    else
+        reflect_light_of(frame, light, lighting, masking, batch, false, batch->has_skin);
 }
 
 void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)
 {
-    vmask lit[BATCH_VECTORS];
-    for (int v = 0; v < batch->vector_count; v++)
-        lit[v] = has_trait(&batch->surfaces[v], TRAIT_LIT);
-    Facing facing[BATCH_VECTORS];
+    ViewMasking masking[BATCH_VECTORS];
     bool first = true;
     for (int i = 0; i < tile->light_count; i++) {
         const EyeLight *light = &frame->lights[tile->lights[i]];
         Lighting lighting;
-        if (!light_reaches_box(light, batch->low, batch->high) ||
-            !find_arrivals(light, batch, lit, &lighting))
+        if (!light_reaches_box(light, batch->low, batch->high) || !find_arrivals(light, batch, &lighting))
             continue;
         apply_shadows(frame, tile, batch, tile->lights[i], &lighting);
         if (batch->has_lobes)
-            light_lobes(frame, light, lighting.arrivals, lighting.reached, batch);
-        if (first)
-            find_facing(batch, facing);
+            light_lobes(frame, light, lighting.strength, lighting.reached, batch);
+        for (int v = 0, count = first ? batch->vector_count : 0; v < count; v++)
+            masking[v] = view_masking_of(batch->surfaces[v].n_v, batch->surfaces[v].material->alpha2);
         first = false;
-        reflect_light(frame, light, &lighting, facing, batch);
+        reflect_light(frame, light, &lighting, masking, batch);
     }
 }

@@ -26,13 +26,13 @@ static void find_coat(Part *part, Stack *stacks, Batch *batch)
     Hits *hits = &part->hits;
     const Material *m = hits->instance->material;
     vfloat3 normals[BATCH_VECTORS];
-    read_front_normals(part, batch, MAP_CLEARCOAT_NORMAL, normals);
+    ptrdiff_t step = read_front_normals(part, batch, MAP_CLEARCOAT_NORMAL, normals);
     Texel room[2][BATCH_VECTORS];
     Texels strength = read_map(hits, MAP_CLEARCOAT, room[0]),
            roughness = read_map(hits, MAP_CLEARCOAT_ROUGHNESS, room[1]);
     for (int i = 0; i < hits->count; i++) {
         Surface *s = &batch->surfaces[part->vector[i]];
-        vfloat3 normal = v3_normalize(turn_over_backs(normals[i], batch->id[part->vector[i]]));
+        vfloat3 normal = turn_over_backs(normals[i * step], batch->id[part->vector[i]]);
         vfloat fresnel = v_mix(0.04f, 1.0f, pow5(v_saturate(1.0f - v_abs(v3_dot(normal, stacks[i].view)))));
         Coat coat = {normal, m->clearcoat * texel_at(strength, i)->rgb.x * fresnel,
                      v_max(m->clearcoat_roughness * texel_at(roughness, i)->rgb.y, MIN_ROUGHNESS)};
@@ -97,8 +97,8 @@ void find_lobes(Lens lens, Part *part, Batch *batch)
     Stack stacks[BATCH_VECTORS];
     for (int i = 0; i < part->hits.count; i++) {
         int v = part->vector[i];
-        vfloat3 view = v3_normalize(v3_scale(ray_through(lens, batch->x[v], batch->y[v]).direction, -1.0f));
-        stacks[i] = (Stack){view, v3_normalize(batch->surfaces[v].normal), v_splat(1.0f)};
+        stacks[i] =
+            (Stack){view_through(lens, batch->x[v], batch->y[v]), batch->surfaces[v].normal, v_splat(1.0f)};
     }
     if (traits & TRAIT_COAT)
         find_coat(part, stacks, batch);

@@ -7,9 +7,9 @@
 
 /* Adds the lanes that a light reaches only by a lobe: through glass, or on a coat that faces another way. */
 #define reach_lobes VARIANT(reach_lobes)
-bool reach_lobes(const Batch *batch, const Arrival *arrivals, vmask *reached);
+bool reach_lobes(const EyeLight *light, const Batch *batch, const vfloat *strength, vmask *reached);
 
 /* Adds a light's lobes to the scene colour, and takes those lanes out again. */
 #define light_lobes VARIANT(light_lobes)
-void light_lobes(const Frame *frame, const EyeLight *light, const Arrival *arrivals, vmask *reached,
+void light_lobes(const Frame *frame, const EyeLight *light, const vfloat *strength, vmask *reached,
                  Batch *batch);

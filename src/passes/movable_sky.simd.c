@@ -23,15 +23,16 @@ void add_movable_sky(const Frame *frame, const Occlusion *occlusion, Batch *batc
         return;
     SkyLight lights[BATCH_VECTORS];
     find_sky_light(&frame->sky, occlusion, sky->occlusion_tint, batch, lights);
-    for (int v = 0; v < batch->vector_count; v++) {
-        vmask lit = has_trait(&batch->surfaces[v], TRAIT_LIT);
+    float pre_exposure = frame->pre_exposure;
+    bool bug = frame->pose->exposure.double_pre_exposure_bug, has_skin = batch->has_skin;
+    for (int v = 0, count = batch->vector_count; v < count; v++) {
+        vmask lit = batch->lit[v];
         if (!v_any(lit))
             continue;
-        SceneColor added =
-            pre_expose(lights[v], frame->pre_exposure, frame->pose->exposure.double_pre_exposure_bug);
+        SceneColor added = pre_expose(lights[v], pre_exposure, bug), *scene = &batch->scene[v];
         TRACE(batch, v, lit, TERM_SKY_ADDED_LUMINANCE, added.diffuse_luminance);
-        SceneColor *scene = &batch->scene[v];
-        scene->color = v3_select(lit, v3_add(scene->color, added.color), scene->color);
-        scene->diffuse_luminance += v_select(lit, added.diffuse_luminance, 0.0f);
+        v3_store_where(&scene->color, lit, v3_add(scene->color, added.color));
+        if (has_skin)
+            v_store_where(&scene->diffuse_luminance, lit, scene->diffuse_luminance + added.diffuse_luminance);
     }
 }

@@ -2,14 +2,13 @@
  * loops, each with one material, so that the processor overlaps many vectors and their cache misses. */
 #pragma once
 
+#include "passes/frame_state.h"
 #include "shading/maps.h"
 
 typedef struct Part {
     Hits hits;
     int vector[BATCH_VECTORS]; /* of the batch, for each hit */
     vmask lanes[BATCH_VECTORS];
-    int32_t triangle[BATCH_VECTORS]; /* where its corners are alike */
-    int alike_count;                 /* those come first */
 } Part;
 
 #define SET_WHERE(lanes, field, value) v_store_where(&(field), lanes, v_splat(value))
@@ -20,22 +19,14 @@ LANE_FUNCTION vfloat3 turn_over_backs(vfloat3 v, vint id)
     return v3_flip_sign(v, (vfloat)((vuint)id << 31));
 }
 
-/* The normals of the triangles' fronts, at any length, bent by this map if there is one. */
-LANE_FUNCTION void read_front_normals(Part *part, const Batch *batch, MapKind kind,
-                                      vfloat3 fronts[BATCH_VECTORS])
-{
-    Hits *hits = &part->hits;
-    const Mesh *mesh = hits->instance->mesh;
-    Matrix to_eye = hits->placement->normal_to_eye;
-    for (int i = 0; i < hits->count && mesh->normals; i++) {
-        Attribute normals = attribute_of(mesh->normals, 3, &hits->hit[i].corners);
-        fronts[i] = v3_transform_vector(&to_eye, interpolate3(&hits->hit[i], &normals));
-    }
-    for (int i = 0; i < hits->count && !mesh->normals; i++)
-        fronts[i] = turn_over_backs(batch->surfaces[part->vector[i]].face_normal, batch->id[part->vector[i]]);
-    if (has_map(hits, kind))
-        bend_normals(hits, kind, fronts);
-}
+/* The unit normals of the triangles' fronts, bent by this map if there is one. Returns the step from one
+ * hit's to the next, which is 0 if the first stands for all. */
+#define read_front_normals VARIANT(read_front_normals)
+ptrdiff_t read_front_normals(Part *part, const Batch *batch, MapKind kind, vfloat3 fronts[BATCH_VECTORS]);
+
+/* Sets the traits and all that comes from the material, but for its lobes. */
+#define find_material VARIANT(find_material)
+void find_material(const Frame *frame, Part *part, Batch *batch);
 
 /* ---- Last steps that few materials take ---- */
 

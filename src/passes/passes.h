@@ -94,6 +94,19 @@ void add_background(const Frame *frame, Batch *batch);
 #define show_view VARIANT(show_view)
 void show_view(const Frame *frame, Batch *batch);
 
+/* The points that go through exposure and the tone curve. */
+LANE_FUNCTION vmask is_exposed(const Frame *frame, const Surface *s)
+{
+    vmask sky =
+        frame->pose->output.background == BACKGROUND_SKY ? v_not(has_trait(s, TRAIT_SURFACE)) : NO_LANE;
+    return frame->view == OMBRA_VIEW_COLOR ? has_trait(s, TRAIT_LIT) | sky : NO_LANE;
+}
+
+/* Takes a plain patch from its batch straight to an opaque picture of bytes. False, and nothing is done, for
+ * any other picture. */
+#define resolve_batch VARIANT(resolve_batch)
+bool resolve_batch(const Frame *frame, const Tile *tile, Batch *batch, int first);
+
 /* Ends a batch of the tile's points from `first` on. */
 #define store_batch VARIANT(store_batch)
 void store_batch(const Frame *frame, const Batch *batch, Points *points, int first);

@@ -21,18 +21,29 @@ static Display display_of(const Frame *frame)
                      .transparent = frame->pose->output.background == BACKGROUND_TRANSPARENT};
 }
 
+LANE_FUNCTION vfloat3 expose(Display display, vfloat3 color, vmask exposed)
+{
+    color = v3_scale(color, v_select(exposed, display.exposure, 1.0f));
+    return v3_min(v3_max(color, v3_grey(v_splat(display.least))), v3_grey(v_splat(1e18f)));
+}
+
+LANE_FUNCTION vfloat3 map_tones(Display display, vfloat3 color, vmask exposed)
+{
+    vfloat3 mapped = tone_curve(display.tonemap, color);
+    return v3_min(v_all(exposed) ? mapped : v3_select(exposed, mapped, color), v3_grey(v_splat(1.0f)));
+}
+
 /* What the points from `i` on add to their pixels. */
 LANE_FUNCTION vfloat3 contribution(Display display, const Points *points, int i)
 {
     vmask exposed = vi_equal(vi_load(points->as_is + i), 0);
-    vfloat3 color = v3_scale(v3_load(points->color, i), v_select(exposed, display.exposure, 1.0f));
-    color = v3_min(v3_max(color, v3_grey(v_splat(display.least))), v3_grey(v_splat(1e18f)));
+    vfloat3 color = expose(display, v3_load(points->color, i), exposed);
     TRACE_POINTS(points, i, EVERY_LANE, TERM_RESOLVED_COLOR, v3_load(points->color, i));
     TRACE_POINTS(points, i, EVERY_LANE, TERM_RESOLVED_WEIGHT, v_load(points->weight + i));
     TRACE_POINTS(points, i, EVERY_LANE, TERM_EXPOSURE, v_select(exposed, display.exposure, 0.0f));
     TRACE_POINTS(points, i, EVERY_LANE, TERM_EXPOSED, color);
     if (!display.linear)
-        color = v3_min(v3_select(exposed, tone_curve(display.tonemap, color), color), v3_grey(v_splat(1.0f)));
+        color = map_tones(display, color, exposed);
     TRACE_POINTS(points, i, EVERY_LANE, TERM_TONE_MAPPED, color);
     return v3_scale(color, v_load(points->weight + i));
 }
@@ -74,35 +85,48 @@ LANE_FUNCTION vint plain_byte(vfloat x)
     return v_to_int(v_fma(x, 255.0f, 0.5f));
 }
 
-LANE_FUNCTION vint encode(Display display, Pixels p)
+/* For a colour within [0, 1]. */
+LANE_FUNCTION vint encode(bool srgb, vfloat3 c, vfloat alpha)
 {
-    vfloat3 c = v3_min(p.color, v3_grey(v_splat(1.0f)));
-    vint rgb = display.srgb ? srgb_byte(c.x) | srgb_byte(c.y) << 8 | srgb_byte(c.z) << 16
-                            : plain_byte(c.x) | plain_byte(c.y) << 8 | plain_byte(c.z) << 16;
-    return rgb | (vint)((vuint)plain_byte(p.alpha) << 24);
+    vint rgb = srgb ? srgb_byte(c.x) | srgb_byte(c.y) << 8 | srgb_byte(c.z) << 16
+                    : plain_byte(c.x) | plain_byte(c.y) << 8 | plain_byte(c.z) << 16;
+    return rgb | (vint)((vuint)plain_byte(alpha) << 24);
 }
 
-/* Writes the patch whose sums are in the points from `first` on, and which is at (x, y) in the whole picture.
- */
-static void write_bytes(const Frame *frame, Display display, const Points *points, int first, int x, int y)
+/* Writes the encoded patch that is at (x, y) in the whole picture. */
+static void write_blocks(const Frame *frame, const int32_t blocks[PATCH_PIXELS], int x, int y)
 {
-    int32_t blocks[PATCH_PIXELS], rows[PATCH_SIZE][PATCH_SIZE];
-    for (int i = 0; i < PATCH_PIXELS; i += LANES)
-        vi_store(blocks + i, encode(display, pixels_at(display, points, first + i)));
+    _Alignas(CACHE_LINE) int32_t rows[PATCH_SIZE][PATCH_SIZE];
+    UNROLLED
     for (int row = 0; row < PATCH_SIZE; row += BLOCK_SIZE)
         vi_transpose_blocks(&blocks[TILE_INDEX(0, row)], rows[row], sizeof rows[0]);
 
     Rect r = rect_intersection(frame->region, (Rect){x, y, x + PATCH_SIZE, y + PATCH_SIZE});
     size_t channels = (size_t)frame->image.channels, pitch = channels * (size_t)frame->image.width;
     uint8_t *out = image_pixel(frame, r.x0, r.y0);
-    bool straight = channels == 3 && r.x1 - r.x0 == PATCH_SIZE;
+    if (channels == 3 && r.x1 - r.x0 == PATCH_SIZE) {
+        for (int row = r.y0 - y; row < r.y1 - y; row++, out += pitch)
+            for (ptrdiff_t i = 0; i < PATCH_SIZE; i += LANES)
+                vi_store_triples(out + 3 * i, vi_load(&rows[row][i]));
+        return;
+    }
     for (int row = r.y0 - y; row < r.y1 - y; row++, out += pitch) {
-        uint8_t *bytes = straight ? out : (uint8_t *)rows[row];
+        uint8_t *bytes = (uint8_t *)rows[row];
         for (ptrdiff_t i = 0; i < PATCH_SIZE && channels == 3; i += LANES)
             vi_store_triples(bytes + 3 * i, vi_load(&rows[row][i]));
-        if (!straight)
-            memcpy(out, bytes + (size_t)(r.x0 - x) * channels, (size_t)(r.x1 - r.x0) * channels);
+        memcpy(out, bytes + (size_t)(r.x0 - x) * channels, (size_t)(r.x1 - r.x0) * channels);
     }
+}
+
+/* The same for a patch whose sums are in the points from `first` on. */
+static void write_bytes(const Frame *frame, Display display, const Points *points, int first, int x, int y)
+{
+    _Alignas(CACHE_LINE) int32_t blocks[PATCH_PIXELS];
+    for (int i = 0; i < PATCH_PIXELS; i += LANES) {
+        Pixels p = pixels_at(display, points, first + i);
+        vi_store(blocks + i, encode(display.srgb, v3_min(p.color, v3_grey(v_splat(1.0f))), p.alpha));
+    }
+    write_blocks(frame, blocks, x, y);
 }
 
 static void write_floats(const Frame *frame, Display display, const Points *points, int first, int x, int y)
@@ -127,6 +151,26 @@ static void write_patch(const Frame *frame, Display display, const Tile *tile, i
     int x = tile->rect.x0 + TILE_X(patch), y = tile->rect.y0 + TILE_Y(patch);
     if (rects_overlap(frame->region, (Rect){x, y, x + PATCH_SIZE, y + PATCH_SIZE}))
         (display.linear ? write_floats : write_bytes)(frame, display, &tile->points, first, x, y);
+}
+
+bool resolve_batch(const Frame *frame, const Tile *tile, Batch *batch, int first)
+{
+    Display display = display_of(frame);
+    int x = tile->rect.x0 + TILE_X(first), y = tile->rect.y0 + TILE_Y(first);
+    if (display.linear || display.transparent || frame->view != OMBRA_VIEW_COLOR)
+        return false;
+    if (!rects_overlap(frame->region, (Rect){x, y, x + PATCH_SIZE, y + PATCH_SIZE}))
+        return true;
+    bool all_lit = batch->all_lit;
+    for (int v = 0; v < BATCH_VECTORS; v++) {
+        vmask exposed = all_lit ? EVERY_LANE : is_exposed(frame, &batch->surfaces[v]);
+        batch->scene[v].color = map_tones(display, expose(display, batch->scene[v].color, exposed), exposed);
+    }
+    _Alignas(CACHE_LINE) int32_t blocks[PATCH_PIXELS];
+    for (ptrdiff_t v = 0; v < BATCH_VECTORS; v++)
+        vi_store(blocks + v * LANES, encode(true, batch->scene[v].color, v_splat(1.0f)));
+    write_blocks(frame, blocks, x, y);
+    return true;
 }
 
 void resolve_plain_patch(const Frame *frame, Tile *tile, int first)

@@ -46,7 +46,7 @@ LANE_FUNCTION vfloat3 light_in_the_open(const Frame *frame, const Tile *tile, co
     for (int i = 0; i < tile->light_count; i++) {
         const EyeLight *light = &frame->lights[tile->lights[i]];
         Arrival arrival = arrival_at(light, s->position);
-        vfloat illuminance = v_max(arrival.strength * v3_dot(s->normal, arrival.to_light), 0.0f);
+        vfloat illuminance = v_max(arrival.strength * cosine_to_light(arrival, s->normal), 0.0f);
         sum = v3_step(sum, v3_splat(light->color), illuminance * (float)(1 / PI));
     }
     return v3_scale(sum, frame->pre_exposure);

@@ -10,9 +10,7 @@ void add_stationary_sky(const Frame *frame, const Occlusion *occlusion, Batch *b
         return;
     SkyLight lights[BATCH_VECTORS];
     find_sky_light(&frame->sky, occlusion, (Float3){0, 0, 0}, batch, lights);
-    for (int v = 0; v < batch->vector_count; v++) {
-        vmask lit = has_trait(&batch->surfaces[v], TRAIT_LIT);
-        if (v_any(lit))
-            accumulate(&batch->scene[v], lit, lights[v].diffuse, lights[v].specular, frame->pre_exposure);
-    }
+    for (int v = 0; v < batch->vector_count; v++)
+        if (v_any(batch->lit[v]))
+            accumulate(batch, v, batch->lit[v], lights[v].diffuse, lights[v].specular, frame->pre_exposure);
 }

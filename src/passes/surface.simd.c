@@ -1,7 +1,6 @@
-/* From triangle numbers to surfaces: positions, normals and materials. */
+/* From triangle numbers to surfaces: positions and normals here, and materials in material.simd.c. */
 #include "passes/part.h"
 #include "passes/passes.h"
-#include "shading/brdf.h"
 
 static uint32_t instance_of(const Frame *frame, uint32_t triangle)
 {
@@ -9,18 +8,6 @@ static uint32_t instance_of(const Frame *frame, uint32_t triangle)
     for (uint32_t count = frame->pose->instance_count; count > 1; count -= count / 2)
         at = at[count / 2] <= triangle ? at + count / 2 : at;
     return (uint32_t)(at - frame->first_triangles);
-}
-
-/* 0 on a triangle's edges, rising to 1 a pixel away. */
-static vfloat off_the_edges(const Hit *hit)
-{
-    vfloat weights[3] = {hit->b1, hit->b2, 1.0f - hit->b1 - hit->b2};
-    vfloat dx[3] = {hit->b1_dx, hit->b2_dx, hit->b1_dx + hit->b2_dx},
-           dy[3] = {hit->b1_dy, hit->b2_dy, hit->b1_dy + hit->b2_dy};
-    vfloat pixels = v_splat(1.0f);
-    for (int i = 0; i < 3; i++)
-        pixels = v_min(weights[i] / v_sqrt(v_fma(dx[i], dx[i], dy[i] * dy[i])), pixels);
-    return v_saturate(pixels);
 }
 
 /* Takes the instance's lanes out of `left`. Vectors within one triangle come first, so that branches on that
@@ -44,34 +31,36 @@ static void gather_part(const Batch *batch, vmask *left, Part *part)
     }
     for (uint64_t todo = present & ~alike; todo; todo &= todo - 1)
         vi_prefetch(instance->mesh->indices, 3 * sizeof(uint32_t), &triangles[__builtin_ctzll(todo)], 5);
-    int count = 0;
+    int count = 0, last = -1, runs = 0;
     UNROLLED
     for (int mixed = 0; mixed < 2; mixed++) {
         for (uint64_t todo = present & (mixed ? ~alike : alike); todo; todo &= todo - 1, count++) {
             int v = part->vector[count] = __builtin_ctzll(todo);
+            Corners *corners = &part->hits.hit[count].corners;
             part->lanes[count] = lanes[v];
-            part->triangle[count] = triangles[v][0];
-            part->hits.hit[count].corners = corners_at(instance->mesh, triangles[v], !mixed);
+            *corners = corners_at(instance->mesh, triangles[v], !mixed);
+            corners->again = !mixed && triangles[v][0] == last;
+            runs += !corners->again;
+            last = triangles[v][0];
         }
     }
     part->hits.count = count;
-    part->alike_count = __builtin_popcountll(present & alike);
+    part->hits.on_one_triangle = runs == 1 && present == (present & alike);
 }
 
 /* The same for a batch that lies all on one triangle, as on a floor or a wall. */
-static void take_whole_batch(const Batch *batch, vmask *left, Part *part)
+static void take_whole_batch(const Batch *batch, Part *part)
 {
     const Instance *instance = part->hits.instance;
     int32_t triangle = ID_TRIANGLE(batch->id[0][0]) - (int32_t)instance->first_triangle;
     Corners corners = corners_at(instance->mesh, vi_splat(triangle), true);
-    int count = part->hits.count = part->alike_count = batch->vector_count;
-    for (int v = 0; v < count; v++) {
+    int count = part->hits.count = batch->vector_count;
+    for (int v = 0; v < count; v++, corners.again = true) {
         part->vector[v] = v;
-        part->lanes[v] = left[v];
-        part->triangle[v] = triangle;
+        part->lanes[v] = EVERY_LANE;
         part->hits.hit[v].corners = corners;
-        left[v] &= v_not(left[v]);
     }
+    part->hits.on_one_triangle = true;
 }
 
 LANE_FUNCTION void prefetch_vertices(const Hits *hits)
@@ -92,145 +81,134 @@ static bool needs_gradients(const Material *material)
     return any;
 }
 
-LANE_FUNCTION void place_on_face(Lens lens, const Face *face, bool gradients, Part *part, int i, Batch *batch)
-{
-    int v = part->vector[i];
-    vfloat3 position = meet_face(&part->hits.hit[i], face, lens, batch->x[v], batch->y[v], gradients);
-    SET3_WHERE(part->lanes[i], batch->surfaces[v].position, position);
-    SET3_WHERE(part->lanes[i], batch->surfaces[v].face_normal, face->normal);
-}
-
 /* A triangle that fills several vectors in a row is set up once for them all. */
 static void find_positions(Lens lens, Part *part, Batch *batch)
 {
     const Mesh *mesh = part->hits.instance->mesh;
     Matrix to_eye = part->hits.placement->to_eye;
     bool gradients = needs_gradients(part->hits.instance->material);
-    int i = 0;
-    while (i < part->alike_count) {
+    for (int i = 0, count = part->hits.count; i < count;) {
         Face face = face_of(mesh, &part->hits.hit[i].corners, &to_eye, lens);
-        do
-            place_on_face(lens, &face, gradients, part, i++, batch);
-        while (i < part->alike_count && part->triangle[i] == part->triangle[i - 1]);
-    }
-    for (; i < part->hits.count; i++) {
-        Face face = face_of(mesh, &part->hits.hit[i].corners, &to_eye, lens);
-        place_on_face(lens, &face, gradients, part, i, batch);
+        do {
+            int v = part->vector[i];
+            vmask lanes = part->lanes[i];
+            vfloat3 position =
+                meet_face(&part->hits.hit[i], &face, lens, batch->x[v], batch->y[v], gradients);
+            SET3_WHERE(lanes, batch->surfaces[v].position, position);
+            SET3_WHERE(lanes, batch->surfaces[v].face_normal, face.normal);
+        } while (++i < count && part->hits.hit[i].corners.again);
     }
 }
 
-/* The normals are left at any length, for finish_surfaces(). */
+static void normalize_all(vfloat3 *vectors, int count)
+{
+    for (int i = 0; i < count; i++)
+        vectors[i] = v3_normalize(vectors[i]);
+}
+
+ptrdiff_t read_front_normals(Part *part, const Batch *batch, MapKind kind, vfloat3 fronts[BATCH_VECTORS])
+{
+    Hits *hits = &part->hits;
+    const Float3 *normals = hits->instance->mesh->normals;
+    bool even = hits->on_one_triangle && normals && is_even(normals, 3, &hits->hit[0].corners);
+    int count = even ? 1 : hits->count;
+    Matrix to_eye = hits->placement->normal_to_eye;
+    Attribute a = {0};
+    for (int i = 0; i < count && normals; i++) {
+        renew_attribute(&a, normals, 3, &hits->hit[i].corners);
+        fronts[i] = v3_transform_vector(&to_eye, interpolate3(&hits->hit[i], &a));
+    }
+    if (normals)
+        normalize_all(fronts, count);
+    for (int i = 0; i < count && !normals; i++)
+        fronts[i] = turn_over_backs(batch->surfaces[part->vector[i]].face_normal, batch->id[part->vector[i]]);
+    if (!has_map(hits, kind))
+        return !even;
+    bend_normals(hits, kind, even, fronts);
+    normalize_all(fronts, hits->count);
+    return 1;
+}
+
 static void find_normals(Part *part, Batch *batch)
 {
     vfloat3 fronts[BATCH_VECTORS];
-    read_front_normals(part, batch, MAP_NORMAL, fronts);
-    for (int i = 0; i < part->hits.count; i++) {
+    ptrdiff_t step = read_front_normals(part, batch, MAP_NORMAL, fronts);
+    for (int i = 0, count = part->hits.count; i < count; i++) {
         int v = part->vector[i];
-        SET3_WHERE(part->lanes[i], batch->surfaces[v].normal, turn_over_backs(fronts[i], batch->id[v]));
+        SET3_WHERE(part->lanes[i], batch->surfaces[v].normal,
+                   turn_over_backs(fronts[i * step], batch->id[v]));
     }
 }
 
-static int traits_of(const Frame *frame, const Instance *instance)
+static void begin_part(const Frame *frame, int32_t id, Part *part)
 {
-    const Material *material = instance->material;
-    bool movable = frame->pose->objects[instance->object].mobility == MOBILITY_MOVABLE;
-    return TRAIT_SURFACE | (material->unlit ? 0 : TRAIT_LIT) | (movable ? TRAIT_MOVABLE : 0) |
-           (material->subsurface.enabled && !material->unlit ? TRAIT_SKIN : 0) |
-           (material->shadow_catcher ? TRAIT_SHADOW_CATCHER : 0);
+    uint32_t index = instance_of(frame, (uint32_t)ID_TRIANGLE(id));
+    begin_hits(&part->hits, &frame->pose->instances[index], &frame->placements[index]);
 }
 
-/* The maps that MaterialTerms depend on, but for the base colour's. */
-typedef struct TermMaps {
-    Texels metal_rough, gloss, specular, tint, occlusion, emissive;
-} TermMaps;
-
-/* `color` is the one that the surface is lit with. */
-LANE_FUNCTION void set_terms(const Material *m, const TermMaps *maps, int i, Texel color, vfloat metallic,
-                             vmask lanes, MaterialTerms *terms)
+static void fill_in_part(const Frame *frame, Part *part, Batch *batch)
 {
-    vfloat roughness = m->roughness * texel_at(maps->metal_rough, i)->rgb.y;
-    if (maps->gloss.step)
-        roughness = v_mix(1.0f, roughness, texel_at(maps->gloss, i)->alpha);
-    float head_on = (m->ior - 1) / (m->ior + 1);
-    vfloat weight = m->specular * channel_of(texel_at(maps->specular, i), m->maps[MAP_SPECULAR].channel);
-    vfloat3 f0 =
-        v3_mul(v3_scale(v3_splat(m->specular_color), head_on * head_on), texel_at(maps->tint, i)->rgb);
-    f0 = v3_scale(v3_min(f0, v3_grey(v_splat(1.0f))), weight);
-    SET_WHERE(lanes, terms->roughness, v_max(roughness, MIN_ROUGHNESS));
-    SET_WHERE(lanes, terms->dielectric_f0, v3_largest(f0));
-    SET_WHERE(lanes, terms->dielectric_f90, weight);
-    SET3_WHERE(lanes, terms->f0, v3_mix(f0, color.rgb, metallic));
-    SET_WHERE(lanes, terms->f90, v_mix(weight, 1.0f, metallic));
-    SET_WHERE(lanes, terms->opacity, m->alpha_mode == ALPHA_BLEND ? v_saturate(color.alpha) : v_splat(1.0f));
-    SET_WHERE(lanes, terms->occlusion,
-              v_mix(1.0f, texel_at(maps->occlusion, i)->rgb.x, m->maps[MAP_OCCLUSION].strength));
-    SET3_WHERE(lanes, terms->emissive, v3_mul(v3_splat(m->emissive), texel_at(maps->emissive, i)->rgb));
+    const Material *material = part->hits.instance->material;
+    prefetch_vertices(&part->hits);
+    find_positions(frame->lens, part, batch);
+    prefetch_maps(&part->hits);
+    find_normals(part, batch);
+    find_material(frame, part, batch);
+    if (lobes_of(material))
+        find_lobes(frame->lens, part, batch);
+    if (material->shadow_catcher)
+        find_catcher(part, batch);
+    batch->has_surfaces = true;
 }
 
-/* Whether they are the same at every point, and no later step changes them. */
-static bool terms_are_constant(const Hits *hits, const TermMaps *maps)
+static void fill_in_parts(const Frame *frame, Batch *batch)
 {
-    const Material *m = hits->instance->material;
-    bool base_varies = has_map(hits, MAP_BASE_COLOR) || has_map(hits, MAP_OPACITY) ||
-                       hits->instance->mesh->colors || m->edges;
-    return !(maps->metal_rough.step | maps->gloss.step | maps->specular.step | maps->tint.step |
-             maps->occlusion.step | maps->emissive.step) &&
-           !(base_varies && (m->metallic > 0 || m->alpha_mode == ALPHA_BLEND)) && !lobes_of(m) &&
-           !m->shadow_catcher;
-}
-
-static void find_material(const Frame *frame, Part *part, Batch *batch)
-{
-    Hits *hits = &part->hits;
-    const Material *m = hits->instance->material;
-    Texel base[BATCH_VECTORS], room[6][BATCH_VECTORS];
-    read_base_color(hits, base);
-    for (int i = 0; i < hits->count && m->edges; i++)
-        base[i].rgb = v3_scale(base[i].rgb, v_mix(0.05f, 1.0f, off_the_edges(&hits->hit[i])));
-    TermMaps maps;
-    maps.metal_rough = read_map(hits, MAP_METALLIC_ROUGHNESS, room[0]);
-    maps.gloss = read_map(hits, MAP_GLOSSINESS, room[1]);
-    maps.specular = read_map(hits, MAP_SPECULAR, room[2]);
-    maps.tint = read_map(hits, MAP_SPECULAR_COLOR, room[3]);
-    maps.occlusion = read_map(hits, MAP_OCCLUSION, room[4]);
-    maps.emissive = read_map(hits, MAP_EMISSIVE, room[5]);
-
-    int traits = traits_of(frame, hits->instance), instance = (int)(hits->instance - frame->pose->instances);
-    bool constant = terms_are_constant(hits, &maps);
-    MaterialTerms *shared = NULL;
-    for (int i = 0, count = hits->count; i < count; i++) {
-        Surface *s = &batch->surfaces[part->vector[i]];
-        vmask lanes = part->lanes[i];
-        vfloat metallic = m->metallic * texel_at(maps.metal_rough, i)->rgb.z;
-        /* Skin is lit as if it were white, and gets its colour after scattering. */
-        Texel color = {traits & TRAIT_SKIN ? v3_grey(v_splat(1.0f)) : base[i].rgb, base[i].alpha};
-        s->traits = vi_select(lanes, traits, s->traits);
-        SET3_WHERE(lanes, s->base_color, base[i].rgb);
-        SET3_WHERE(lanes, s->diffuse_color, v3_scale(color.rgb, 1.0f - metallic));
-        if (shared && v_all(lanes)) {
-            s->material = shared;
-            continue;
-        }
-        set_terms(m, &maps, i, color, metallic, lanes, s->material);
-        s->material->instance = vi_select(lanes, instance, s->material->instance);
-        shared = constant && v_all(lanes) ? s->material : shared;
+    vmask left[BATCH_VECTORS], everywhere = EVERY_LANE;
+    for (int v = 0, count = batch->vector_count; v < count; v++) {
+        everywhere &= left[v] = vi_greater(batch->id[v], NO_SURFACE);
+        batch->surfaces[v].traits = vi_splat(0);
+        batch->surfaces[v].material = &batch->terms[v];
     }
-}
-
-/* What is the same for every material. */
-static void finish_surfaces(const Frame *frame, Batch *batch)
-{
-    Lens lens = frame->lens;
-    float pre_exposure = frame->pre_exposure;
-    vfloat3 low = v3_grey(v_splat(INFINITY)), high = v3_grey(v_splat(-INFINITY));
+    batch->all_lit = v_all(everywhere);
     for (int v = 0; v < batch->vector_count; v++) {
+        while (v_any(left[v])) {
+            Part part;
+            begin_part(frame, batch->id[v][v_first(left[v])], &part);
+            gather_part(batch, left, &part);
+            fill_in_part(frame, &part, batch);
+        }
+    }
+}
+
+static void find_views(Lens lens, Batch *batch)
+{
+    for (int v = 0, count = batch->vector_count; v < count; v++) {
         Surface *s = &batch->surfaces[v];
+        s->view = view_through(lens, batch->x[v], batch->y[v]);
+        s->n_v = v3_dot(s->normal, s->view);
+    }
+}
+
+static void start_scene_color(float pre_exposure, Batch *batch)
+{
+    bool all_lit = batch->all_lit, has_skin = batch->has_skin;
+    for (int v = 0, count = batch->vector_count; v < count; v++) {
+        const Surface *s = &batch->surfaces[v];
+        vfloat3 emitted = v3_scale(s->material->emissive, pre_exposure);
+        vmask lit = batch->lit[v] = has_trait(s, TRAIT_LIT);
+        batch->scene[v].color = all_lit ? emitted : v3_select(lit, emitted, s->base_color);
+        if (has_skin)
+            batch->scene[v].diffuse_luminance = v_splat(0.0f);
+    }
+}
+
+/* A flat patch lies between its corners. */
+static void find_box(Batch *batch)
+{
+    vfloat3 low = v3_grey(v_splat(INFINITY)), high = v3_grey(v_splat(-INFINITY));
+    for (int i = 0, count = batch->is_flat ? 4 : batch->vector_count; i < count; i++) {
+        const Surface *s = &batch->surfaces[batch->is_flat ? PATCH_CORNERS[i] / LANES : i];
         vmask surface = has_trait(s, TRAIT_SURFACE);
-        s->normal = v3_normalize(s->normal);
-        s->view = v3_normalize(v3_scale(ray_through(lens, batch->x[v], batch->y[v]).direction, -1.0f));
-        batch->scene[v] =
-            (SceneColor){.color = v3_select(has_trait(s, TRAIT_LIT),
-                                            v3_scale(s->material->emissive, pre_exposure), s->base_color)};
         low = v3_select(surface, v3_min(s->position, low), low);
         high = v3_select(surface, v3_max(s->position, high), high);
     }
@@ -240,33 +218,25 @@ static void finish_surfaces(const Frame *frame, Batch *batch)
 
 void find_surfaces(const Frame *frame, Batch *batch)
 {
-    vmask left[BATCH_VECTORS];
+    int32_t first = batch->id[0][0];
     vint unlike = {0};
-    for (int v = 0; v < batch->vector_count; v++) {
-        left[v] = vi_greater(batch->id[v], NO_SURFACE);
-        unlike |= batch->id[v] ^ batch->id[0][0];
-        batch->surfaces[v].traits = vi_splat(0);
-        batch->surfaces[v].material = &batch->terms[v];
+    for (int v = 0; v < batch->vector_count; v++)
+        unlike |= batch->id[v] ^ first;
+    bool one_triangle = first != NO_SURFACE && v_all(vi_equal(unlike, 0));
+    batch->has_surfaces = batch->has_skin = batch->has_tints = false;
+    batch->all_lit = true;
+    batch->is_flat = one_triangle && batch->is_patch;
+    if (one_triangle) {
+        Part part;
+        begin_part(frame, first, &part);
+        take_whole_batch(batch, &part);
+        fill_in_part(frame, &part, batch);
+    } else {
+        fill_in_parts(frame, batch);
     }
-    batch->has_surfaces = false;
-    for (int v = 0; v < batch->vector_count; v++) {
-        while (v_any(left[v])) {
-            uint32_t index = instance_of(frame, (uint32_t)ID_TRIANGLE(batch->id[v][v_first(left[v])]));
-            Part part;
-            begin_hits(&part.hits, &frame->pose->instances[index], &frame->placements[index]);
-            (v_all(vi_equal(unlike, 0)) ? take_whole_batch : gather_part)(batch, left, &part);
-            prefetch_vertices(&part.hits);
-            find_positions(frame->lens, &part, batch);
-            prefetch_maps(&part.hits);
-            find_normals(&part, batch);
-            find_material(frame, &part, batch);
-            if (lobes_of(part.hits.instance->material))
-                find_lobes(frame->lens, &part, batch);
-            if (part.hits.instance->material->shadow_catcher)
-                find_catcher(&part, batch);
-            batch->has_surfaces = true;
-        }
-    }
-    if (batch->has_surfaces)
-        finish_surfaces(frame, batch);
+    if (!batch->has_surfaces)
+        return;
+    find_views(frame->lens, batch);
+    start_scene_color(frame->pre_exposure, batch);
+    find_box(batch);
 }

@@ -8,7 +8,6 @@
 #define TRACE_POINTS(points, i, lanes, term, value) \
     (TRACING ? trace_lanes(lanes_of_points(points, i, lanes), term, NULL, TRACED_VALUE(value)) : (void)0)
 
-#define EVERY_LANE vi_equal(0, 0)
 #define TRACE_TILE_COLOR(tile, term) (TRACING ? trace_tile_color(tile, term) : (void)0)
 
 static inline TracedLanes lanes_of_points(const Points *points, int i, vmask lanes)

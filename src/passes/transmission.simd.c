@@ -79,7 +79,7 @@ void add_transmitted_light(const Frame *frame, Batch *batch)
         vfloat3 passed = v3_scale(glass->tint, 1.0f - reflected.x);
         Texel behind = seen_through(frame, batch, v, lanes);
         TRACE(batch, v, lanes, TERM_TRANSMITTED, v3_scale(v3_mul(passed, behind.rgb), 1 / frame->exposure));
-        accumulate(&batch->scene[v], lanes, (vfloat3){0}, v3_mul(passed, behind.rgb),
+        accumulate(batch, v, lanes, (vfloat3){0}, v3_mul(passed, behind.rgb),
                    frame->pre_exposure / frame->exposure);
         glass->background = v3_scale(passed, 1.0f - behind.alpha);
     }

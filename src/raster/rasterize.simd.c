@@ -156,7 +156,7 @@ static void draw_cluster(Raster *raster, const Cluster *cluster)
 {
     int32_t first_triangle = (int32_t)(raster->canvas.instance->first_triangle + cluster->first_triangle);
     Vertices vertices;
-    vmask whole = vi_equal(0, 0);
+    vmask whole = EVERY_LANE;
     for (int i = 0; i < cluster->vertex_count; i += LANES) {
         vfloat3 screen = vertices_on_screen(raster, cluster, i), pixel = project(raster, screen);
         whole &= needs_no_clipping(raster, screen, pixel);

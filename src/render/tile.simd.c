@@ -39,8 +39,11 @@ static void shade_points(const Frame *frame, Tile *tile)
         else
             load_batch(tile, points->pixel + run.first, points->samples + run.first, points->id + run.first,
                        run.count, batch);
+        batch->is_patch = run.first < TILE_PIXELS;
         shade(frame, tile, batch);
         bool skin = frame->skin.tiles && split_skin(frame, tile, batch, run.first);
+        if (plain && !skin && !batch->has_catchers && resolve_batch(frame, tile, batch, run.first))
+            continue;
         store_batch(frame, batch, points, plain ? SPARE_POINTS : run.first);
         darken_background(frame, batch, points, plain ? SPARE_POINTS : run.first);
         if (plain && skin)

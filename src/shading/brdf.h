@@ -13,14 +13,14 @@ typedef struct Angles {
     vfloat n_l, n_v, half_length2;
 } Angles;
 
-LANE_FUNCTION vfloat half_length2(vfloat3 view, vfloat3 to_light)
+LANE_FUNCTION vfloat half_length2(vfloat v_l)
 {
-    return v_max(v_fma(v3_dot(view, to_light), 2.0f, 2.0f), 1e-4f);
+    return v_max(v_fma(v_l, 2.0f, 2.0f), 1e-4f);
 }
 
 LANE_FUNCTION Angles angles_of(vfloat3 normal, vfloat3 view, vfloat3 to_light)
 {
-    return (Angles){v3_dot(normal, to_light), v3_dot(normal, view), half_length2(view, to_light)};
+    return (Angles){v3_dot(normal, to_light), v3_dot(normal, view), half_length2(v3_dot(view, to_light))};
 }
 
 LANE_FUNCTION vfloat pow5(vfloat x)
@@ -37,48 +37,52 @@ LANE_FUNCTION vfloat fresnel_weight(Angles a)
 /* L(c) = sqrt(c^2 (1 - alpha^2) + alpha^2), with alpha = roughness^2. */
 LANE_FUNCTION vfloat smith_term(vfloat cosine, vfloat alpha2)
 {
-    return v_sqrt(v_fma(cosine * cosine, 1.0f - alpha2, alpha2));
+    return v_sqrt(v_fma(-(cosine * cosine), alpha2 - 1.0f, alpha2));
 }
 
-/* What the specular lobe needs that is the same for every light. */
-typedef struct Microfacets {
-    vfloat alpha2, twice_n_v, twice_smith_v;
-} Microfacets;
-
-LANE_FUNCTION Microfacets microfacets_of(vfloat n_v, vfloat roughness)
+LANE_FUNCTION vfloat alpha2_of(vfloat roughness)
 {
-    vfloat alpha2 = (roughness * roughness) * (roughness * roughness), cosine = v_abs(n_v) + 1e-5f;
-    vfloat smith = smith_term(cosine, alpha2);
-    return (Microfacets){alpha2, cosine + cosine, smith + smith};
+    return (roughness * roughness) * (roughness * roughness);
+}
+
+/* The view's part of the masking, which is the same for every light. */
+typedef struct ViewMasking {
+    vfloat twice_n_v, twice_smith_v;
+} ViewMasking;
+
+LANE_FUNCTION ViewMasking view_masking_of(vfloat n_v, vfloat alpha2)
+{
+    vfloat cosine = v_abs(n_v) + 1e-5f, smith = smith_term(cosine, alpha2);
+    return (ViewMasking){cosine + cosine, smith + smith};
 }
 
 /* pi D V, with one division for both:
  *
  *     D = alpha^2 / (pi ((n.h)^2 (alpha^2 - 1) + 1)^2)     Walter et al. 2007
  *     V = 1 / (2 (n.l L(n.v) + n.v L(n.l)))                Heitz 2014 */
-LANE_FUNCTION vfloat specular_lobe_of(Angles a, Microfacets m)
+LANE_FUNCTION vfloat specular_lobe_of(Angles a, vfloat alpha2, ViewMasking m)
 {
-    vfloat sum = a.n_l + a.n_v, least_spread = m.alpha2 * a.half_length2;
-    vfloat spread = v_max(v_fma(sum * sum, m.alpha2 - 1.0f, a.half_length2), least_spread);
-    vfloat masking = v_fma(a.n_l, m.twice_smith_v, m.twice_n_v * smith_term(a.n_l, m.alpha2));
+    vfloat sum = a.n_l + a.n_v, least_spread = alpha2 * a.half_length2;
+    vfloat spread = v_max(v_fma(sum * sum, alpha2 - 1.0f, a.half_length2), least_spread);
+    vfloat masking = v_fma(a.n_l, m.twice_smith_v, m.twice_n_v * smith_term(a.n_l, alpha2));
     return least_spread * a.half_length2 / (spread * spread * masking);
 }
 
 LANE_FUNCTION vfloat specular_lobe(Angles a, vfloat roughness)
 {
-    return specular_lobe_of(a, microfacets_of(a.n_v, roughness));
+    return specular_lobe_of(a, alpha2_of(roughness), view_masking_of(a.n_v, alpha2_of(roughness)));
 }
 
-/* pi times the BRDF, times `scale`, is diffuse_color x `diffuse` + `specular`. */
+/* pi times the BRDF is diffuse_color x `diffuse` + `fresnel` x `lobe`. */
 typedef struct Reflectance {
-    vfloat diffuse;
-    vfloat3 specular;
+    vfloat diffuse, lobe;
+    vfloat3 fresnel;
 } Reflectance;
 
-LANE_FUNCTION Reflectance reflectance(const Surface *s, Angles a, Microfacets m, vfloat scale)
+LANE_FUNCTION Reflectance reflectance(const MaterialTerms *terms, bool tinted, Angles a, ViewMasking m)
 {
-    const MaterialTerms *terms = s->material;
-    vfloat grazing = fresnel_weight(a), lobe = specular_lobe_of(a, m) * scale, at_f90 = lobe * grazing;
-    return (Reflectance){v_fma(v_mix(terms->dielectric_f0, terms->dielectric_f90, grazing), -scale, scale),
-                         v3_step(v3_grey(terms->f90 * at_f90), terms->f0, lobe - at_f90)};
+    vfloat grazing = fresnel_weight(a);
+    return (Reflectance){1.0f - v_mix(terms->dielectric_f0, terms->dielectric_f90, grazing),
+                         specular_lobe_of(a, terms->alpha2, m),
+                         v3_mix(f0_of(terms, tinted), v3_grey(f90_of(terms, tinted)), grazing)};
 }

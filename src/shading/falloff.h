@@ -12,27 +12,39 @@ LANE_FUNCTION vfloat radius_window(const EyeLight *light, vfloat distance2)
 }
 
 /* sat((cos a - cos outer) / (cos inner - cos outer))^2 */
-LANE_FUNCTION vfloat spot_cone(const EyeLight *light, vfloat3 to_light)
+LANE_FUNCTION vfloat spot_cone(const EyeLight *light, vfloat cosine)
 {
-    vfloat cone = v_saturate(
-        v_fma(v3_dot(to_light, v3_splat(light->direction)), -light->cone_scale, light->cone_offset));
+    vfloat cone = v_saturate(v_fma(cosine, light->cone_scale, light->cone_offset));
     return cone * cone;
 }
 
 typedef struct Arrival {
-    vfloat3 to_light; /* unit */
-    vfloat strength;  /* the illuminance on a surface that faces the light, per unit of its intensity */
+    vfloat3 to_light;    /* of any length, */
+    vfloat per_distance; /* and 1 over that */
+    vfloat strength;     /* the illuminance on a surface that faces the light, per unit of its intensity */
 } Arrival;
+
+/* Between a unit vector and the direction to the light. */
+LANE_FUNCTION vfloat cosine_to_light(Arrival arrival, vfloat3 unit)
+{
+    return v3_dot(unit, arrival.to_light) * arrival.per_distance;
+}
+
+LANE_FUNCTION vfloat3 direction_to_light(Arrival arrival)
+{
+    return v3_scale(arrival.to_light, arrival.per_distance);
+}
 
 LANE_FUNCTION Arrival arrival_at(const EyeLight *light, vfloat3 position)
 {
+    vfloat3 backwards = v3_scale(v3_splat(light->direction), -1.0f);
     if (light->type == LIGHT_DIRECTIONAL)
-        return (Arrival){v3_scale(v3_splat(light->direction), -1.0f), v_splat(1.0f)};
-    vfloat3 to_light = v3_sub(v3_splat(light->position), position);
-    vfloat distance2 = v_max(v3_dot(to_light, to_light), 1e-24f), per_distance = 1.0f / v_sqrt(distance2);
-    Arrival arrival = {v3_scale(to_light, per_distance),
-                       radius_window(light, distance2) * (per_distance * per_distance)};
+        return (Arrival){backwards, v_splat(1.0f), v_splat(1.0f)};
+    vfloat3 d = v3_sub(v3_splat(light->position), position);
+    vfloat distance2 = v_fma(d.x, d.x, v_fma(d.y, d.y, v_fma(d.z, d.z, 1e-24f)));
+    vfloat per_distance = 1.0f / v_sqrt(distance2);
+    Arrival arrival = {d, per_distance, radius_window(light, distance2) * (per_distance * per_distance)};
     if (light->type == LIGHT_SPOT)
-        arrival.strength *= spot_cone(light, arrival.to_light);
+        arrival.strength *= spot_cone(light, cosine_to_light(arrival, backwards));
     return arrival;
 }

@@ -18,10 +18,21 @@ LANE_FUNCTION Ray ray_through(Lens lens, vfloat x, vfloat y)
     return (Ray){.direction = {right, up, v_splat(-1.0f)}};
 }
 
+/* Unit, back along that ray. */
+LANE_FUNCTION vfloat3 view_through(Lens lens, vfloat x, vfloat y)
+{
+    if (lens.orthographic)
+        return (vfloat3){.z = v_splat(1.0f)};
+    vfloat3 d = ray_through(lens, x, y).direction;
+    vfloat per_length = 1.0f / v_sqrt(v_fma(d.x, d.x, v_fma(d.y, d.y, 1.0f)));
+    return (vfloat3){-d.x * per_length, -d.y * per_length, per_length};
+}
+
 /* The vertices of a triangle in each lane. */
 typedef struct Corners {
     vint vertex[3];
     bool alike; /* all lanes have one triangle, so a plain load does for a gather */
+    bool again; /* and it is that of the vector before */
 } Corners;
 
 /* Reads each lane's item from an array of items of two to four words. */
@@ -45,7 +56,7 @@ LANE_FUNCTION Corners corners_at(const Mesh *mesh, vint triangle, bool alike)
 {
     vint words[4];
     fetch(mesh->indices, &triangle, 3, alike, words);
-    return (Corners){{words[0], words[1], words[2]}, alike};
+    return (Corners){{words[0], words[1], words[2]}, alike, false};
 }
 
 LANE_FUNCTION Corners corners_of(const Mesh *mesh, vint triangle)
@@ -78,6 +89,22 @@ LANE_FUNCTION Attribute attribute_of(const void *array, int size, const Corners 
         a.second[n] = (vfloat)words[2][n] - a.at[n];
     }
     return a;
+}
+
+/* For a loop over vectors, which keeps the attribute for as long as they stay on one triangle. */
+LANE_FUNCTION void renew_attribute(Attribute *a, const void *array, int size, const Corners *corners)
+{
+    if (!corners->again)
+        *a = attribute_of(array, size, corners);
+}
+
+/* Whether the triangle of the first lane has the same bits at its three corners. */
+LANE_FUNCTION bool is_even(const void *array, int size, const Corners *corners)
+{
+    size_t bytes = (size_t)size * sizeof(float);
+    const char *first = (const char *)array + (size_t)corners->vertex[0][0] * bytes;
+    return memcmp(first, (const char *)array + (size_t)corners->vertex[1][0] * bytes, bytes) == 0 &&
+           memcmp(first, (const char *)array + (size_t)corners->vertex[2][0] * bytes, bytes) == 0;
 }
 
 LANE_FUNCTION vfloat3 as_float3(const vfloat *parts)

@@ -9,6 +9,7 @@ typedef struct Hits {
     const Instance *instance;
     const Placement *placement;
     int count;
+    bool on_one_triangle;
     const Map *last_read; /* the next map usually shares its footprints */
     Hit hit[BATCH_VECTORS];
     Footprint footprints[BATCH_VECTORS];
@@ -19,6 +20,7 @@ static inline void begin_hits(Hits *hits, const Instance *instance, const Placem
     hits->instance = instance;
     hits->placement = placement;
     hits->count = 0;
+    hits->on_one_triangle = false;
     hits->last_read = NULL;
 }
 
@@ -48,22 +50,29 @@ LANE_FUNCTION vfloat channel_of(const Texel *texel, int channel)
 #define prefetch_maps VARIANT(prefetch_maps)
 void prefetch_maps(Hits *hits);
 
+/* The colours are multiplied by `factor`. */
 #define sample_map VARIANT(sample_map)
-void sample_map(Hits *hits, MapKind kind, Texel texels[BATCH_VECTORS]);
+void sample_map(Hits *hits, MapKind kind, Float3 factor, Texel texels[BATCH_VECTORS]);
 
 LANE_FUNCTION Texels read_map(Hits *hits, MapKind kind, Texel room[BATCH_VECTORS])
 {
     if (has_map(hits, kind))
-        sample_map(hits, kind, room);
+        sample_map(hits, kind, (Float3){1, 1, 1}, room);
     else
         room[0] = (Texel){v3_grey(v_splat(1.0f)), v_splat(1.0f)};
     return (Texels){room, has_map(hits, kind)};
+}
+
+static inline bool base_color_varies(const Hits *hits)
+{
+    return has_map(hits, MAP_BASE_COLOR) || has_map(hits, MAP_OPACITY) || hits->instance->mesh->colors;
 }
 
 /* The base colour and the opacity: factors, maps and vertex colours together. */
 #define read_base_color VARIANT(read_base_color)
 void read_base_color(Hits *hits, Texel base[BATCH_VECTORS]);
 
-/* Bends the normals of the triangles' fronts by a normal map. They come and go at any length. */
+/* Bends the unit normals of the triangles' fronts by a normal map, and leaves them at any length. If they are
+ * `even`, only the first is given, and stands for all. */
 #define bend_normals VARIANT(bend_normals)
-void bend_normals(Hits *hits, MapKind kind, vfloat3 normals[BATCH_VECTORS]);
+void bend_normals(Hits *hits, MapKind kind, bool even, vfloat3 normals[BATCH_VECTORS]);

@@ -53,10 +53,12 @@ static void find_footprints(Hits *hits, const Map *map)
     UvTransform transform = uv_transform_of(hits->instance->material, map);
     Texture texture = *map->texture; /* a copy, which the compiler knows that the loops do not change */
     Lookup at[BATCH_VECTORS];
+    Attribute a = {0};
     int count = hits->count;
     for (int i = 0; i < count; i++) {
         const Hit *hit = &hits->hit[i];
-        Attribute a = coordinates_of(uvs, &transform, hit);
+        if (!hit->corners.again)
+            a = coordinates_of(uvs, &transform, hit);
         Uv uv = {interpolate(hit, &a, 0),
                  interpolate(hit, &a, 1),
                  v_fma(a.first[0], hit->b1_dx, a.second[0] * hit->b2_dx),
@@ -70,10 +72,12 @@ static void find_footprints(Hits *hits, const Map *map)
     hits->last_read = map;
 }
 
-LANE_FUNCTION void filter_footprints(const Hits *hits, const uint8_t *texels, bool wide, Texel *out)
+LANE_FUNCTION void filter_footprints(const Hits *hits, const uint8_t *texels, bool wide, Float3 factor,
+                                     Texel *out)
 {
-    for (int i = 0; i < hits->count; i++)
-        out[i] = unpack_texel(filter_texels(texels, wide, &hits->footprints[i]));
+    vfloat3 per_unit = v3_scale(v3_splat(factor), 1.0f / TEXEL_ONE);
+    for (int i = 0, count = hits->count; i < count; i++)
+        out[i] = unpack_texel(filter_texels(texels, wide, &hits->footprints[i]), per_unit);
 }
 
 void prefetch_maps(Hits *hits)
@@ -93,29 +97,31 @@ void prefetch_maps(Hits *hits)
     }
 }
 
-void sample_map(Hits *hits, MapKind kind, Texel texels[BATCH_VECTORS])
+void sample_map(Hits *hits, MapKind kind, Float3 factor, Texel texels[BATCH_VECTORS])
 {
     const Map *map = &hits->instance->material->maps[kind];
     if (!hits->last_read || !same_footprint(hits->last_read, map))
         find_footprints(hits, map);
     if (map->texture->wide) /* a constant, so that each case gets its own code */
-        filter_footprints(hits, map->texture->texels, true, texels);
+        filter_footprints(hits, map->texture->texels, true, factor, texels);
     else
-        filter_footprints(hits, map->texture->texels, false, texels);
+        filter_footprints(hits, map->texture->texels, false, factor, texels);
 }
 
 void read_base_color(Hits *hits, Texel base[BATCH_VECTORS])
 {
     const Material *material = hits->instance->material;
     const float *vertex_colors = hits->instance->mesh->colors;
-    Texel room[2][BATCH_VECTORS];
-    Texels colors = read_map(hits, MAP_BASE_COLOR, room[0]), opacities = read_map(hits, MAP_OPACITY, room[1]);
-    Texel factor = {v3_splat(material->base_color), v_splat(material->opacity)};
-    for (int i = 0; i < hits->count; i++) {
-        vfloat opacity = channel_of(texel_at(opacities, i), material->maps[MAP_OPACITY].channel);
-        base[i] = (Texel){v3_mul(factor.rgb, texel_at(colors, i)->rgb),
-                          factor.alpha * opacity * texel_at(colors, i)->alpha};
-    }
+    bool has_colors = has_map(hits, MAP_BASE_COLOR);
+    if (has_colors)
+        sample_map(hits, MAP_BASE_COLOR, material->base_color, base);
+    for (int i = 0; i < hits->count && !has_colors; i++)
+        base[i] = (Texel){v3_splat(material->base_color), v_splat(1.0f)};
+    Texel room[BATCH_VECTORS];
+    Texels opacities = read_map(hits, MAP_OPACITY, room);
+    for (int i = 0; i < hits->count && (opacities.step || material->opacity != 1); i++)
+        base[i].alpha *=
+            material->opacity * channel_of(texel_at(opacities, i), material->maps[MAP_OPACITY].channel);
     for (int i = 0; i < hits->count && vertex_colors; i++) {
         const Hit *hit = &hits->hit[i];
         Attribute color = attribute_of(vertex_colors, 4, &hit->corners);
@@ -129,22 +135,25 @@ typedef struct Tangent {
     vfloat handedness; /* only its sign counts */
 } Tangent;
 
-static void read_tangents(const Hits *hits, Tangent *tangents)
+static void read_tangents(const Hits *hits, int count, Tangent *tangents)
 {
     Placement placement = *hits->placement;
-    for (int i = 0; i < hits->count; i++) {
-        Attribute a = attribute_of(hits->instance->mesh->tangents, 4, &hits->hit[i].corners);
+    const float *all = hits->instance->mesh->tangents;
+    Attribute a = {0};
+    for (int i = 0; i < count; i++) {
+        renew_attribute(&a, all, 4, &hits->hit[i].corners);
         tangents[i] = (Tangent){v3_transform_vector(&placement.to_eye, interpolate3(&hits->hit[i], &a)),
                                 a.at[3] * placement.handedness};
     }
 }
 
 /* For a mesh without tangents: the way that u grows across each triangle, made square to the normal. */
-static void derive_tangents(const Hits *hits, const Map *map, const vfloat3 *normals, Tangent *tangents)
+static void derive_tangents(const Hits *hits, int count, const Map *map, const vfloat3 *normals,
+                            Tangent *tangents)
 {
     const Mesh *mesh = hits->instance->mesh;
     UvTransform transform = uv_transform_of(hits->instance->material, map);
-    for (int i = 0; i < hits->count; i++) {
+    for (int i = 0; i < count; i++) {
         Attribute uv = coordinates_of(mesh->uvs[map->uv_set], &transform, &hits->hit[i]);
         Attribute p = attribute_of(mesh->positions, 3, &hits->hit[i].corners);
         vfloat area = v_fma(uv.first[0], uv.second[1], -(uv.second[0] * uv.first[1]));
@@ -156,24 +165,40 @@ static void derive_tangents(const Hits *hits, const Map *map, const vfloat3 *nor
     }
 }
 
-void bend_normals(Hits *hits, MapKind kind, vfloat3 normals[BATCH_VECTORS])
+/* The axes that a normal map's red, green and blue lie along. */
+typedef struct Basis {
+    vfloat3 tangent, bitangent, normal;
+} Basis;
+
+LANE_FUNCTION Basis basis_of(vfloat3 normal, const Tangent *tangent)
+{
+    vfloat3 unit = v3_normalize(tangent->direction);
+    return (Basis){unit, v3_flip_sign(v3_cross(normal, unit), tangent->handedness), normal};
+}
+
+void bend_normals(Hits *hits, MapKind kind, bool even, vfloat3 normals[BATCH_VECTORS])
 {
     const Map *map = &hits->instance->material->maps[kind];
-    Texel texels[BATCH_VECTORS];
+    const float *mesh_tangents = hits->instance->mesh->tangents;
+    int count = hits->count;
+    if (even && mesh_tangents && !is_even(mesh_tangents, 4, &hits->hit[0].corners)) {
+        for (int i = 1; i < count; i++)
+            normals[i] = normals[0];
+        even = false;
+    }
     Tangent tangents[BATCH_VECTORS];
-    for (int i = 0; i < hits->count; i++)
-        normals[i] = v3_normalize(normals[i]);
-    if (hits->instance->mesh->tangents)
-        read_tangents(hits, tangents);
+    if (mesh_tangents)
+        read_tangents(hits, even ? 1 : count, tangents);
     else
-        derive_tangents(hits, map, normals, tangents);
-    sample_map(hits, kind, texels);
+        derive_tangents(hits, even ? 1 : count, map, normals, tangents);
+    Texel texels[BATCH_VECTORS];
     float strength = map->strength;
-    for (int i = 0; i < hits->count; i++) {
-        vfloat3 tangent = v3_normalize(tangents[i].direction), texel = texels[i].rgb;
-        vfloat along = v_fma(texel.x, 2 * strength, -strength);
-        vfloat across = v_flip_sign(v_fma(texel.y, 2 * strength, -strength), tangents[i].handedness);
-        vfloat3 bent = v3_step(v3_scale(tangent, along), v3_cross(normals[i], tangent), across);
-        normals[i] = v3_step(bent, normals[i], v_fma(texel.z, 2.0f, -1.0f));
+    sample_map(hits, kind, (Float3){2 * strength, 2 * strength, 2}, texels);
+    Basis basis = {0};
+    for (int i = 0; i < count; i++) {
+        if (i == 0 || !even)
+            basis = basis_of(normals[i], &tangents[i]);
+        vfloat3 t = v3_sub(texels[i].rgb, v3_splat((Float3){strength, strength, 1}));
+        normals[i] = v3_step(v3_step(v3_scale(basis.normal, t.z), basis.tangent, t.x), basis.bitangent, t.y);
     }
 }

@@ -22,7 +22,9 @@ LANE_FUNCTION vfloat modulated_falloff(const EyeLight *light, vfloat3 position)
     vfloat3 to_light = v3_sub(v3_splat(light->position), position);
     vfloat falloff = radial_falloff(v3_length(to_light), (float)light->source->radius,
                                     light->source->shadow_falloff_exponent);
-    return light->type == LIGHT_SPOT ? falloff * spot_cone(light, v3_normalize(to_light)) : falloff;
+    return light->type == LIGHT_SPOT
+               ? falloff * spot_cone(light, -v3_dot(v3_normalize(to_light), v3_splat(light->direction)))
+               : falloff;
 }
 
 /* `modulate` lands on every surface. `modulate_better` spares what glows and what is turned from the light.

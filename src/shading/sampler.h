@@ -140,10 +140,10 @@ LANE_FUNCTION PackedTexel filter_texels(const uint8_t *texels, bool wide, const 
     return magnified ? finer : mix_texels(finer, filter_level(texels, wide, f, 1), f->coarser);
 }
 
-LANE_FUNCTION Texel unpack_texel(PackedTexel packed)
+LANE_FUNCTION Texel unpack_texel(PackedTexel packed, vfloat3 per_unit)
 {
     vint red_blue = (vint)packed.red_blue, green_alpha = (vint)packed.green_alpha;
     vfloat3 rgb = {v_to_float(red_blue & 0xffff), v_to_float(green_alpha & 0xffff),
                    v_to_float(red_blue >> 16)};
-    return (Texel){v3_scale(rgb, 1.0f / TEXEL_ONE), v_to_float(green_alpha >> 16) * (1.0f / TEXEL_ONE)};
+    return (Texel){v3_mul(rgb, per_unit), v_to_float(green_alpha >> 16) * (1.0f / TEXEL_ONE)};
 }

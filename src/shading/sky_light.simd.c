@@ -1,65 +1,82 @@
 #include "shading/sky_light.h"
 
-/* What the surfaces of some vectors mirror. */
-static void reflect_image(const EyeSky *sky, const Batch *batch, const int *vectors, int count,
-                          vfloat3 *radiance)
+/* The sky as the lit vectors of a batch see it. */
+typedef struct Exposed {
+    int count, vectors[BATCH_VECTORS];
+    Openness open[BATCH_VECTORS];                               /* under occlusion */
+    vfloat3 irradiance[BATCH_VECTORS], radiance[BATCH_VECTORS]; /* of an image */
+} Exposed;
+
+static void look_up_image(const EyeSky *sky, const Batch *batch, bool occluded, Exposed *exposed)
 {
     vfloat3 directions[BATCH_VECTORS];
     vfloat roughness[BATCH_VECTORS];
-    for (int i = 0; i < count; i++) {
-        const Surface *s = &batch->surfaces[vectors[i]];
+    for (int i = 0; i < exposed->count; i++) {
+        int v = exposed->vectors[i];
+        const Surface *s = &batch->surfaces[v];
         directions[i] = lobe_direction(s->normal, s->view, s->material->roughness);
         roughness[i] = s->material->roughness;
+        map_irradiance(sky, occluded ? &exposed->open[v].normal : &s->normal, &exposed->irradiance[i]);
     }
-    if (count > 0)
-        map_radiance(sky, count, directions, roughness, radiance);
+    if (exposed->count > 0)
+        map_radiance(sky, exposed->count, directions, roughness, exposed->radiance);
 }
 
-/* The diffuse layer gets what the specular one does not reflect. `occluded` is a constant. */
-LANE_FUNCTION SkyLight sky_light(const EyeSky *sky, const Batch *batch, int v, bool occluded, Openness open,
-                                 Float3 fill, vfloat3 radiance)
+/* The diffuse layer gets what the specular one does not reflect. Vectors that share their material's terms
+ * share all that follows from those alone. `occluded` and `tinted` are constants. */
+LANE_FUNCTION void weigh_sky(EyeSky sky, Float3 fill, const Batch *batch, const Exposed *exposed,
+                             bool occluded, bool tinted, SkyLight *lights)
 {
-    const Surface *s = &batch->surfaces[v];
-    vfloat3 albedo = specular_albedo(s->material->f0, s->material->f90, v3_dot(s->normal, s->view),
-                                     s->material->roughness);
-    vfloat3 irradiance = v3_scale(sky_irradiance(sky, open.normal), open.diffuse * s->material->occlusion);
-    if (occluded)
-        irradiance = v3_step(irradiance, v3_splat(fill), 1.0f - open.visibility);
-    vfloat3 color = v3_fma(v3_scale(albedo, -1.0f), s->diffuse_color, s->diffuse_color);
-    vfloat3 mirrored = v3_mul(albedo, radiance);
-    if (batch->has_lobes)
-        mirrored = v3_add(mirrored, lobes_under_sky(sky, batch, v));
-    SkyLight light = {v3_mul(color, irradiance),
-                      v3_scale(mirrored, open.visibility * s->material->occlusion)};
-    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_VISIBILITY, open.visibility);
-    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_NORMAL, open.normal);
-    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_IRRADIANCE, irradiance);
-    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_DIFFUSE, light.diffuse);
-    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_SPECULAR, light.specular);
-    TRACE(batch, v, has_trait(s, TRAIT_LIT), TERM_SKY_LUMINANCE, luminance(light.diffuse));
-    return light;
+    for (int i = 0, count = exposed->count; i < count;) {
+        const MaterialTerms *shared = batch->surfaces[exposed->vectors[i]].material, m = *shared;
+        do {
+            int v = exposed->vectors[i];
+            const Surface *s = &batch->surfaces[v];
+            Openness open = occluded ? exposed->open[v] : wide_open(s);
+            vfloat3 albedo = specular_albedo(f0_of(&m, tinted), f90_of(&m, tinted), s->n_v, m.roughness);
+            vfloat3 gradient = gradient_reflection(&sky, s->normal, s->view, s->n_v, m.roughness);
+            vfloat3 radiance = sky.map ? exposed->radiance[i] : gradient;
+            vfloat3 irradiance = sky.map ? exposed->irradiance[i] : gradient_irradiance(&sky, open.normal);
+            irradiance = v3_scale(irradiance, open.diffuse * m.occlusion);
+            if (occluded)
+                irradiance = v3_step(irradiance, v3_splat(fill), 1.0f - open.visibility);
+            vfloat3 color = v3_fma(v3_scale(albedo, -1.0f), s->diffuse_color, s->diffuse_color);
+            lights[v] = (SkyLight){v3_mul(color, irradiance),
+                                   v3_mul(v3_scale(albedo, open.visibility * m.occlusion), radiance)};
+            TRACE(batch, v, batch->lit[v], TERM_SKY_VISIBILITY, open.visibility);
+            TRACE(batch, v, batch->lit[v], TERM_SKY_NORMAL, open.normal);
+            TRACE(batch, v, batch->lit[v], TERM_SKY_IRRADIANCE, irradiance);
+        } while (++i < count && batch->surfaces[exposed->vectors[i]].material == shared);
+    }
 }
 
 void find_sky_light(const EyeSky *sky, const Occlusion *occlusion, Float3 fill, const Batch *batch,
                     SkyLight *lights)
 {
-    int vectors[BATCH_VECTORS], count = 0;
-    for (int v = 0; v < batch->vector_count; v++)
-        if (v_any(has_trait(&batch->surfaces[v], TRAIT_LIT)))
-            vectors[count++] = v;
-    Openness open[BATCH_VECTORS];
+    Exposed exposed;
+    int count = 0;
+    for (int v = 0; v < batch->vector_count; v++) {
+        exposed.vectors[count] = v;
+        count += v_any(batch->lit[v]);
+    }
+    exposed.count = count;
     if (occlusion)
-        look_up_occlusion(occlusion, batch, open);
-    vfloat3 radiance[BATCH_VECTORS];
-    bool has_image = sky->map != NULL;
-    if (has_image)
-        reflect_image(sky, batch, vectors, count, radiance);
-    for (int i = 0; i < count; i++) {
-        int v = vectors[i];
-        const Surface *s = &batch->surfaces[v];
-        vfloat3 mirrored =
-            has_image ? radiance[i] : sky_reflection(sky, s->normal, s->view, s->material->roughness);
-        lights[v] = occlusion ? sky_light(sky, batch, v, true, open[v], fill, mirrored)
-                              : sky_light(sky, batch, v, false, wide_open(s), fill, mirrored);
+        look_up_occlusion(occlusion, batch, exposed.open);
+    if (sky->map)
+        look_up_image(sky, batch, occlusion != NULL, &exposed);
+    if (occlusion)
+        weigh_sky(*sky, fill, batch, &exposed, true, true, lights);
+    else if (batch->has_tints)
+        weigh_sky(*sky, fill, batch, &exposed, false, true, lights);
+    else
+        weigh_sky(*sky, fill, batch, &exposed, false, false, lights);
+    for (int i = 0; i < count && (batch->has_lobes || TRACING); i++) {
+        int v = exposed.vectors[i];
+        vfloat share =
+            (occlusion ? exposed.open[v].visibility : v_splat(1.0f)) * batch->surfaces[v].material->occlusion;
+        lights[v].specular = v3_step(lights[v].specular, lobes_under_sky(sky, batch, v), share);
+        TRACE(batch, v, batch->lit[v], TERM_SKY_DIFFUSE, lights[v].diffuse);
+        TRACE(batch, v, batch->lit[v], TERM_SKY_SPECULAR, lights[v].specular);
+        TRACE(batch, v, batch->lit[v], TERM_SKY_LUMINANCE, luminance(lights[v].diffuse));
     }
 }

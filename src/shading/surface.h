@@ -14,8 +14,9 @@ typedef struct MaterialTerms {
     vint instance;
     vfloat3 emissive;
     vfloat opacity, occlusion, roughness;
-    vfloat3 f0; /* the specular reflectance head-on, */
-    vfloat f90; /* and at a grazing angle */
+    vfloat alpha2; /* roughness^4 */
+    vfloat3 f0;    /* the specular reflectance head-on, */
+    vfloat f90;    /* and at a grazing angle */
     vfloat dielectric_f0,
         dielectric_f90; /* the same without the metal: what the diffuse layer does not get */
 } MaterialTerms;
@@ -26,7 +27,8 @@ typedef struct Surface {
     vfloat3 view;        /* unit, towards the eye */
     vfloat3 normal;      /* unit, for shading */
     vfloat3 face_normal; /* unit, the triangle's own, on the side that is seen */
-    vfloat3 base_color;
+    vfloat n_v;
+    vfloat3 base_color;    /* set only where something other than lighting needs it */
     vfloat3 diffuse_color; /* base colour x (1 - metallic) */
     vint traits;
     MaterialTerms *material;
@@ -61,11 +63,17 @@ typedef struct Batch {
     struct Trace *trace; /* see trace.h */
     int vector_count;
     bool has_surfaces, has_catchers;
-    bool of_layers;                            /* its points are not those of the depth buffer */
-    Float3 low, high;                          /* the box around their positions */
+    bool has_skin;  /* only skin reads the diffuse luminance, so without any it is not kept */
+    bool has_tints; /* without it, f0 and f90 are the dielectric's, and one channel serves for three */
+    bool all_lit;
+    bool is_patch;    /* its points are the first of each pixel in a patch, in the tile's order */
+    bool is_flat;     /* that, and they all lie on one triangle */
+    bool of_layers;   /* its points are not those of the depth buffer */
+    Float3 low, high; /* the box around their positions */
     vfloat x[BATCH_VECTORS], y[BATCH_VECTORS]; /* in pixels from the whole image's top left */
     vint id[BATCH_VECTORS];                    /* as in raster/tile.h */
     vint samples[BATCH_VECTORS]; /* a bit for each of its pixel's samples that a point stands for */
+    vmask lit[BATCH_VECTORS];
     Surface surfaces[BATCH_VECTORS];
     SceneColor scene[BATCH_VECTORS];
     MaterialTerms terms[BATCH_VECTORS]; /* of the surfaces that do not share */
@@ -75,6 +83,22 @@ typedef struct Batch {
     Sheen sheens[BATCH_VECTORS];
     Glass glass[BATCH_VECTORS];
 } Batch;
+
+/* The points at the corners of a patch. */
+static const int PATCH_CORNERS[4] = {TILE_INDEX(0, 0), TILE_INDEX(PATCH_SIZE - 1, 0),
+                                     TILE_INDEX(0, PATCH_SIZE - 1),
+                                     TILE_INDEX(PATCH_SIZE - 1, PATCH_SIZE - 1)};
+
+/* The reflectances that the specular lobe has. `tinted` is a constant for the batch's `has_tints`. */
+LANE_FUNCTION vfloat3 f0_of(const MaterialTerms *terms, bool tinted)
+{
+    return tinted ? terms->f0 : v3_grey(terms->dielectric_f0);
+}
+
+LANE_FUNCTION vfloat f90_of(const MaterialTerms *terms, bool tinted)
+{
+    return tinted ? terms->f90 : terms->dielectric_f90;
+}
 
 /* For a set of samples. */
 LANE_FUNCTION vfloat share_of_pixel(vint samples)
@@ -92,11 +116,11 @@ LANE_FUNCTION vfloat luminance(vfloat3 color)
 }
 
 /* Adds light that has not been pre-exposed. The luminance is taken first. */
-LANE_FUNCTION void accumulate(SceneColor *scene, vmask where, vfloat3 diffuse, vfloat3 specular,
+LANE_FUNCTION void accumulate(Batch *batch, int v, vmask where, vfloat3 diffuse, vfloat3 specular,
                               float pre_exposure)
 {
-    scene->diffuse_luminance =
-        v_select(where, scene->diffuse_luminance + luminance(diffuse), scene->diffuse_luminance);
-    scene->color =
-        v3_select(where, v3_step(scene->color, v3_add(diffuse, specular), pre_exposure), scene->color);
+    SceneColor *scene = &batch->scene[v];
+    if (batch->has_skin)
+        v_store_where(&scene->diffuse_luminance, where, scene->diffuse_luminance + luminance(diffuse));
+    v3_store_where(&scene->color, where, v3_step(scene->color, v3_add(diffuse, specular), pre_exposure));
 }

@@ -16,9 +16,11 @@ LANE_FUNCTION vfloat3 neutral_curve(vfloat3 color)
     vmask bright = v_greater(peak, start);
     if (!v_any(bright))
         return color;
-    vfloat new_peak = 1.0f - room * room / (peak + (room - start));
-    vfloat kept = 1.0f / v_fma(peak - new_peak, desaturation, 1.0f);
-    return v3_select(bright, v3_mix(v3_grey(new_peak), v3_scale(color, new_peak / peak), kept), color);
+    /* mix(new_peak, color x new_peak / peak, kept), with kept = 1 / (1 + desaturation (peak - new_peak)) */
+    vfloat excess = peak - start, over = peak + (room - start), under = peak + (room - start - room * room);
+    vfloat new_peak = under / over, kept_peak = under / v_fma(excess * desaturation, excess, over);
+    return v3_step(v3_grey(v_select(bright, new_peak - kept_peak, 0.0f)), color,
+                   v_select(bright, kept_peak / peak, 1.0f));
 }
 
 /* Narkowicz's 2016 fit to the ACES film curve, on each channel. */

@@ -21,9 +21,8 @@ static Gathered gather_lights(const ShadowStage *stage, Vec3 centre)
         if (!light_reaches_box(light, at, at))
             continue;
         Arrival arrival = arrival_at(light, v3_splat(at));
-        Vec3 to_light =
-            affine_vector(&stage->camera->to_world,
-                          (Vec3){arrival.to_light.x[0], arrival.to_light.y[0], arrival.to_light.z[0]});
+        vfloat3 unit = direction_to_light(arrival);
+        Vec3 to_light = affine_vector(&stage->camera->to_world, (Vec3){unit.x[0], unit.y[0], unit.z[0]});
         Vec3 upward = vec3_scale(to_vec3(light->color), arrival.strength[0] * real_max(to_light.y, 0));
         const Light *source = light->source;
         double share =

@@ -81,6 +81,9 @@ LANE_FUNCTION const void *gather_address(Gather gather, int lane)
 #define vi_greater(a, b) vi_less(b, a)
 #define vi_equal(a, b) native_int_equal(vi_splat(a), vi_splat(b))
 
+#define EVERY_LANE vi_equal(0, 0)
+#define NO_LANE vi_equal(0, 1)
+
 /* mask ? a : b */
 #define v_select(mask, a, b) ((vfloat)native_select(mask, (vint)v_splat(a), (vint)v_splat(b)))
 #define vi_select(mask, a, b) native_select(mask, vi_splat(a), vi_splat(b))

@@ -39,9 +39,9 @@ TEST(the_split_sum_fits_follow_their_integrals)
                grazing;
         integrate_lobe(n_v, roughness, &energy, &grazing);
         LobeIntegrals fit = lobe_integrals(v_splat((float)n_v), v_splat((float)roughness));
-        CHECK_NEAR(fit.energy[0], energy, 0.03);
+        CHECK_NEAR(1 - fit.lost[0], energy, 0.03);
         CHECK_NEAR(fit.grazing[0], grazing, 0.03);
-        error += (fabs(fit.energy[0] - energy) + fabs(fit.grazing[0] - grazing)) / 800;
+        error += (fabs(1 - fit.lost[0] - energy) + fabs(fit.grazing[0] - grazing)) / 800;
     }
     CHECK(error < 0.005);
 }
