@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/memory_sparse.h"
-
 /* AddressSanitizer sees one block; these show it the allocations inside. */
 #ifndef __has_feature
 #define __has_feature(feature) 0

@@ -7,8 +7,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/memory_sparse.h"
-
 enum { HUGE_PAGE = 2 << 20 };
 
 static void *allocate(Context *context, size_t size, bool huge_pages)

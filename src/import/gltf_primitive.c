@@ -2,7 +2,7 @@
 #include <float.h>
 #include <stdio.h>
 
-#include "base/uneven_jobs.h"
+#include "base/jobs.h"
 #include "import/gltf.h"
 
 enum { MAX_INFLUENCE_SETS = 16 };

@@ -1,6 +1,6 @@
 /* Points and lines as thin solids, so that they are drawn, shadowed and skinned as any mesh is. Each is a
  * triangular antiprism; a point's is a regular octahedron. */
-#include "base/uneven_jobs.h"
+#include "base/jobs.h"
 #include "import/gltf.h"
 
 /* Radii, as shares of the diagonal of the model's box. A framed model's line is about two pixels wide at

@@ -1,6 +1,6 @@
 #include "import/soup.h"
 
-#include "base/prefault.h"
+#include "base/jobs.h"
 
 Soup soup_start(const ModelSource *source)
 {

@@ -1,8 +1,7 @@
 /* Turns polygons into meshes: for each material, one of its faces with normals and one of its flat ones. */
 #include "import/soup.h"
 
-#include "base/prefault.h"
-#include "base/uneven_jobs.h"
+#include "base/jobs.h"
 
 /* The corners that agree in position and attributes. Vertices are numbered from 1, on through all meshes. */
 typedef struct Vertex {

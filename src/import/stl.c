@@ -1,5 +1,5 @@
 /* STL, binary and text. Its normals are often zero or wrong, so the faces' own are used. */
-#include "base/prefault.h"
+#include "base/jobs.h"
 #include "import/lines.h"
 #include "import/soup.h"
 

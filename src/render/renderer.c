@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/jobs.h"
-#include "base/memory_sparse.h"
 
 Renderer *renderer_create(Context *context)
 {

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/jobs.h"
-#include "base/prefault.h"
 #include "scene/mesh_bounds.h"
 #include "scene/mesh_partition.h"
 #include "scene/mesh_solid.h"

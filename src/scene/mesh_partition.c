@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/jobs.h"
-#include "base/prefault.h"
 
 enum {
     LANES = 16,

@@ -1,6 +1,6 @@
 #include "scene/rig.h"
 
-#include "base/uneven_jobs.h"
+#include "base/jobs.h"
 
 /* A node as a clip leaves it. */
 typedef struct KeyedNode {
