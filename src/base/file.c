@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -102,17 +101,4 @@ bool file_write(Context *context, const char *path, Bytes bytes)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     buffer_free(&temporary);
     return ok;
-}
-
-char *path_beside(Arena *arena, const char *file, const char *name)
-{
-    const char *slash = strrchr(file, '/');
-    int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - file) : 0;
-    return arena_print(arena, "%.*s%s", folder_length, file, name);
-}
-
-bool path_has_extension(const char *path, const char *extension)
-{
-    size_t length = strlen(path), tail = strlen(extension);
-    return length >= tail && strcasecmp(path + length - tail, extension) == 0;
 }

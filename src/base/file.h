@@ -1,7 +1,7 @@
-/* Whole files in and out, and the paths that name them. */
+/* Whole files in and out. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/path.h"
 
 typedef struct Bytes {
     const uint8_t *data;
@@ -18,9 +18,3 @@ bool file_read_next(Context *context, int file, const char *path, void *data, si
 
 /* The file appears whole or not at all, and missing folders are made. "-" is standard output. */
 bool file_write(Context *context, const char *path, Bytes bytes);
-
-/* `name` as seen from the folder that holds `file`; an absolute name stays as it is. */
-char *path_beside(Arena *arena, const char *file, const char *name);
-
-/* Whether the path ends with `extension` (".png"), in any letter case. */
-bool path_has_extension(const char *path, const char *extension);

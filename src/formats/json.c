@@ -303,38 +303,13 @@ void json_record_failure(Context *context, const Json *place, const char *format
     record_failure(context, OMBRA_ERROR, "%s:%u:%u: %s", place->file, place->line, place->column, message);
 }
 
-/* The bytes in the UTF-8 character at `text`, or 0 if there is none (RFC 3629, section 4). */
-static size_t utf8_length(const uint8_t *text)
-{
-    if (text[0] < 0x80)
-        return 1;
-    int first_two = text[0] << 8 | text[1];
-    if (first_two < 0xc280 || first_two > 0xf48f || (first_two >= 0xe000 && first_two < 0xe0a0) ||
-        (first_two >= 0xeda0 && first_two < 0xee00) || (first_two >= 0xf000 && first_two < 0xf090))
-        return 0;
-    size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-    for (size_t i = 1; i < length; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    return length;
-}
-
 bool json_print_string(Buffer *out, const char *text)
 {
-    bool ok = buffer_append(out, "\"", 1);
-    for (const uint8_t *at = (const uint8_t *)text; ok && *at;) {
-        size_t length = utf8_length(at);
-        if (*at == '"' || *at == '\\')
-            ok = buffer_print(out, "\\%c", *at);
-        else if (*at < ' ' || *at == 0x7f || length == 0)
-            ok = buffer_print(out, "\\u%04x", length ? *at : REPLACEMENT_CHARACTER);
-        else if (at[0] == 0xc2 && at[1] < 0xa0) /* the C1 controls */
-            ok = buffer_print(out, "\\u%04x", at[1]);
-        else
-            ok = buffer_append(out, at, length);
-        at += length ? length : 1;
-    }
-    return ok && buffer_print(out, "\"");
+    size_t length = ombra_escape(OMBRA_TEXT_JSON, text, NULL, 0);
+    char *end = buffer_reserve(out, length + 1);
+    if (end)
+        out->size += ombra_escape(OMBRA_TEXT_JSON, text, end, length + 1);
+    return end != NULL;
 }
 
 bool json_print_number(Buffer *out, double number)

@@ -2,7 +2,6 @@
 
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "import/model_file.h"
 
@@ -14,13 +13,6 @@ static const Json *top_setting(const Json *document, const char *name)
         if (strcasecmp(document->items[i].key, name) == 0)
             return &document->items[i];
     return NULL;
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 static const Json *read_document(SceneSource *source, const char *path, const char *text)

@@ -1,7 +1,7 @@
 /* The page of a check: one file, with its images inside as data URIs. */
+#include "formats/escape.h"
 #include "formats/image.h"
 #include "tools/check_report.h"
-#include "tools/escape.h"
 
 /* Browsers choke on much more. Past it, a case only says where its images are. */
 static const size_t MOST_IMAGE_BYTES = 200 << 20;

@@ -1,6 +1,6 @@
 #include "tools/check_report.h"
 
-#include "tools/escape.h"
+#include "formats/escape.h"
 
 CheckReport report_begin(Context *context, const ombra_check_desc *desc)
 {

@@ -1,7 +1,6 @@
 #include "tools/passes_page.h"
 
-#include "tools/escape.h"
-#include "tools/folder.h"
+#include "formats/escape.h"
 
 static const char STYLE[] =
     ":root { color-scheme: light dark; --page: #f6f6f4; --dim: #565d68; --line: #cfd2d8 }\n"

@@ -1,7 +1,7 @@
 #include "tools/plot.h"
 
+#include "formats/escape.h"
 #include "math/scalar.h"
-#include "tools/escape.h"
 
 enum { WIDTH = 720, HEIGHT = 440, LEFT = 84, RIGHT = WIDTH - 32, TOP = 64, BOTTOM = HEIGHT - 56 };
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "api/scene.h"
+#include "formats/escape.h"
 #include "import/scene_file.h"
 #include "tools/contact_sheet.h"
-#include "tools/escape.h"
 #include "tools/plot.h"
 #include "tools/sweep_range.h"
 #include "tools/takes.h"

@@ -1,4 +1,4 @@
-/* The library's own ways with text, for programs that must agree with it. */
+/* Public calls for programs that must read names and numbers, and write files, as the library does. */
 #include <string.h>
 
 #include "base/file.h"

@@ -1,4 +1,4 @@
-#include "tools/escape.h"
+#include "formats/escape.h"
 
 #include <stdio.h>
 #include <string.h>
