@@ -39,7 +39,7 @@ static void difference_span(const DifferenceTask *task, int x, int y, int count,
     bool same = same_bytes(&a, &b, x, y, count), paint = task->heat_map;
     if (same && !paint)
         return;
-    Span copies[2];
+    SpanCopy copies[2];
     int padded = (count + LANES - 1) / LANES * LANES;
     const uint8_t *span_a = span_at(&a, x, y, padded, &copies[0]),
                   *span_b = span_at(&b, x, y, padded, &copies[1]);

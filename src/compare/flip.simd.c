@@ -21,9 +21,9 @@ typedef struct Percept {
     vfloat edge, point;
 } Percept;
 
-typedef struct Tile {
+typedef struct Area {
     int x, y, width, height;
-} Tile;
+} Area;
 
 LANE_FUNCTION vfloat decode_srgb(vfloat encoded)
 {
@@ -107,7 +107,7 @@ LANE_FUNCTION void derivatives(const float *at, ptrdiff_t step, const FlipFilter
 /* A row over a grey `backdrop`, in the three opponent channels. True if the backdrop shows anywhere. */
 static bool load_opponents(const Image *image, int x, int y, float backdrop, float out[3][SOURCE_WIDTH])
 {
-    Span copy;
+    SpanCopy copy;
     const uint8_t *span = span_at(image, x, y, SOURCE_WIDTH, &copy);
     bool see_through = false;
     for (int i = 0; i < FLIP_TILE_WIDTH + 2 * FLIP_RADIUS; i += LANES) {
@@ -161,7 +161,7 @@ LANE_FUNCTION Percept filter_down(const FlipFilters *filters, const FlipRow *row
 }
 
 /* Raises the tile's errors to those seen over this backdrop. True if it showed anywhere. */
-static bool measure_over(const FlipTask *task, Tile tile, float backdrop, FlipScratch *scratch)
+static bool measure_over(const FlipTask *task, Area tile, float backdrop, FlipScratch *scratch)
 {
     bool see_through = false;
     for (int i = 0; i < 2; i++) {
@@ -187,7 +187,7 @@ static bool measure_over(const FlipTask *task, Tile tile, float backdrop, FlipSc
     return see_through;
 }
 
-static bool reads_same_bytes(const FlipTask *task, Tile tile)
+static bool reads_same_bytes(const FlipTask *task, Area tile)
 {
     const Image *a = task->images[0];
     int left = int_max(tile.x - FLIP_RADIUS, 0), right = int_min(tile.x + tile.width + FLIP_RADIUS, a->width);
@@ -200,7 +200,7 @@ static bool reads_same_bytes(const FlipTask *task, Tile tile)
 }
 
 /* Down each column and then across, so that the lane count does not change the order. */
-static void sum_blocks(const FlipTask *task, Tile tile, const FlipScratch *scratch)
+static void sum_blocks(const FlipTask *task, Area tile, const FlipScratch *scratch)
 {
     size_t blocks_across = groups_of(FLIP_BLOCK, (size_t)task->images[0]->width);
     for (int top = 0; top < tile.height; top += FLIP_BLOCK) {
@@ -215,7 +215,7 @@ static void sum_blocks(const FlipTask *task, Tile tile, const FlipScratch *scrat
     }
 }
 
-static void paint_errors(const FlipTask *task, Tile tile, const FlipScratch *scratch)
+static void paint_errors(const FlipTask *task, Area tile, const FlipScratch *scratch)
 {
     for (int y = 0; y < tile.height; y++) {
         uint8_t *row =
@@ -236,7 +236,7 @@ static void paint_errors(const FlipTask *task, Tile tile, const FlipScratch *scr
 void VARIANT(flip_tile)(const FlipTask *task, int x, int y, FlipScratch *scratch)
 {
     const Image *a = task->images[0];
-    Tile tile = {x, y, int_min(FLIP_TILE_WIDTH, a->width - x), int_min(FLIP_TILE_HEIGHT, a->height - y)};
+    Area tile = {x, y, int_min(FLIP_TILE_WIDTH, a->width - x), int_min(FLIP_TILE_HEIGHT, a->height - y)};
     if (reads_same_bytes(task, tile))
         return;
     memset(scratch->errors, 0, sizeof scratch->errors);

@@ -8,9 +8,9 @@
 enum { SPAN_PIXELS = 128 };
 
 /* A copy of part of a row, with room for vectors to read past its end. */
-typedef struct Span {
+typedef struct SpanCopy {
     uint8_t bytes[(SPAN_PIXELS + 1) * 16];
-} Span;
+} SpanCopy;
 
 typedef struct Rgba {
     vfloat color[3], alpha; /* from 0 to full_scale() */
@@ -30,7 +30,7 @@ static inline bool same_bytes(const Image *a, const Image *b, int x, int y, int 
 }
 
 /* Where to find `count` pixels from (x, y) and a word more. The edge repeats outside the image. */
-static inline const uint8_t *span_at(const Image *image, int x, int y, int count, Span *copy)
+static inline const uint8_t *span_at(const Image *image, int x, int y, int count, SpanCopy *copy)
 {
     y = int_clamp(y, 0, image->height - 1);
     if (x >= 0 && x + count + 3 <= image->width)

@@ -37,8 +37,8 @@ typedef struct GltfPrimitive {
     bool unlit, morphs;
     uint32_t material;           /* in the model */
     uint32_t *variant_materials; /* one for each variant; NULL if none changes it */
-    Shape *shape;
-    bool repeat; /* its shape is an earlier primitive's */
+    Deformable *deformable;
+    bool repeat; /* its deformable is an earlier primitive's */
 } GltfPrimitive;
 
 typedef struct GltfMesh {
@@ -71,7 +71,7 @@ typedef struct Gltf {
     GltfNode *nodes;
     GltfMesh *meshes;
     GltfPrimitive *primitives; /* of the meshes in use */
-    Shape *shapes;             /* room for one for each */
+    Deformable *deformables;   /* room for one for each */
     uint32_t view_count, accessor_count, mesh_count, primitive_count;
 } Gltf;
 
@@ -103,7 +103,7 @@ GltfMesh *gltf_shown_mesh(const Gltf *gltf, uint32_t node);
 /* gltf_materials.c */
 bool gltf_read_materials(Gltf *gltf);
 
-/* gltf_primitive.c: fills in the shapes, and prepares those made of triangles. */
+/* gltf_primitive.c: fills in the deformables, and prepares those made of triangles. */
 bool gltf_convert_primitives(Gltf *gltf);
 
 /* gltf_parts.c */

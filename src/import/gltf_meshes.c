@@ -97,21 +97,21 @@ static bool same_geometry(const GltfPrimitive *a, const GltfPrimitive *b)
     return same;
 }
 
-/* To change only a material, a file must repeat the mesh. Such repeats share one shape. */
-static bool assign_shapes(Gltf *gltf)
+/* To change only a material, a file must repeat the mesh. Such repeats share one deformable. */
+static bool assign_deformables(Gltf *gltf)
 {
     const GltfPrimitive **last_users = ARENA_NEW(gltf->scratch, const GltfPrimitive *, gltf->accessor_count);
-    gltf->shapes = ARENA_NEW(gltf->arena, Shape, gltf->primitive_count);
-    for (uint32_t i = 0; last_users && gltf->shapes && i < gltf->primitive_count; i++) {
+    gltf->deformables = ARENA_NEW(gltf->arena, Deformable, gltf->primitive_count);
+    for (uint32_t i = 0; last_users && gltf->deformables && i < gltf->primitive_count; i++) {
         GltfPrimitive *primitive = &gltf->primitives[i];
-        primitive->shape = &gltf->shapes[i];
+        primitive->deformable = &gltf->deformables[i];
         if (primitive->mode < MODE_TRIANGLES || json_member(primitive->json, "targets"))
             continue;
         const GltfPrimitive **last =
             &last_users[(primitive->indices ? primitive->indices : primitive->positions) - gltf->accessors];
         primitive->repeat = *last && same_geometry(*last, primitive);
         if (primitive->repeat)
-            primitive->shape = (*last)->shape;
+            primitive->deformable = (*last)->deformable;
         *last = primitive;
     }
     return gltf_ok(gltf);
@@ -136,5 +136,5 @@ bool gltf_plan_meshes(Gltf *gltf)
     for (uint32_t i = 0; gltf_ok(gltf) && i < list->count; i++)
         if (gltf->meshes[i].used)
             plan_mesh(gltf, &list->items[i], &gltf->meshes[i]);
-    return gltf_ok(gltf) && count_parts(gltf) && assign_shapes(gltf);
+    return gltf_ok(gltf) && count_parts(gltf) && assign_deformables(gltf);
 }

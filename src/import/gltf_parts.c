@@ -22,13 +22,13 @@ static const Affine *read_instances(Gltf *gltf, const GltfNode *node)
 static uint32_t add_deformation(Gltf *gltf, uint32_t node, const GltfPrimitive *primitive)
 {
     Rig *rig = gltf->rig;
-    uint32_t skin = primitive->shape->influences ? gltf->nodes[node].skin : NO_INDEX;
-    if (skin == NO_INDEX && primitive->shape->target_count == 0)
+    uint32_t skin = primitive->deformable->influences ? gltf->nodes[node].skin : NO_INDEX;
+    if (skin == NO_INDEX && primitive->deformable->target_count == 0)
         return NO_INDEX;
-    if (skin != NO_INDEX && primitive->shape->highest_joint >= rig->skins[skin].joint_count)
+    if (skin != NO_INDEX && primitive->deformable->highest_joint >= rig->skins[skin].joint_count)
         json_record_failure(gltf->context, primitive->json, "joint %u is out of range: skin %u has %u",
-                            primitive->shape->highest_joint, skin, rig->skins[skin].joint_count);
-    rig->deformations[rig->deformation_count] = (Deformation){primitive->shape, node, skin};
+                            primitive->deformable->highest_joint, skin, rig->skins[skin].joint_count);
+    rig->deformations[rig->deformation_count] = (Deformation){primitive->deformable, node, skin};
     return rig->deformation_count++;
 }
 
@@ -45,7 +45,7 @@ static size_t add_parts(Gltf *gltf, uint32_t index, const GltfMesh *mesh, size_t
         uint32_t deformation = add_deformation(gltf, index, primitive);
         for (size_t copy = 0; copy < (instances ? node->instance_count : 1); copy++, part++) {
             gltf->rig->parts[part] =
-                (RigPart){primitive->shape, instances ? &instances[copy] : NULL, index, deformation};
+                (RigPart){primitive->deformable, instances ? &instances[copy] : NULL, index, deformation};
             model->rest.parts[part] = (ModelPart){.material = primitive->material};
             for (size_t variant = 0; variant < model->variant_count; variant++)
                 choices[variant * model->rest.part_count + part] = primitive->variant_materials

@@ -1,4 +1,4 @@
-/* One glTF primitive's accessors to a Shape. */
+/* One glTF primitive's accessors to a Deformable. */
 #include <float.h>
 #include <stdio.h>
 
@@ -224,8 +224,8 @@ static bool read_targets(Converter *converter)
             if (converter->streams.of[stream])
                 targets[i].of[stream] = read_attribute(converter, &list->items[i], STREAM_KEYS[stream],
                                                        stream_width(stream), 0, gltf->arena);
-    converter->primitive->shape->targets = targets;
-    converter->primitive->shape->target_count = list->count;
+    converter->primitive->deformable->targets = targets;
+    converter->primitive->deformable->target_count = list->count;
     return gltf_ok(gltf);
 }
 
@@ -271,24 +271,24 @@ static bool read_influences(Converter *converter, const Json *attributes)
     }
     if (sets.count == 0)
         return gltf_ok(converter->gltf);
-    Shape *shape = converter->primitive->shape;
+    Deformable *deformable = converter->primitive->deformable;
     size_t width = 4 * sets.count;
     Influence *influences = ARENA_NEW(converter->gltf->arena, Influence, converter->vertices.count * width);
     for (size_t i = 0; influences && i < converter->vertices.count; i++) {
         uint32_t highest = gather_influences(&sets, i, influences + i * width);
-        shape->highest_joint = highest > shape->highest_joint ? highest : shape->highest_joint;
+        deformable->highest_joint = highest > deformable->highest_joint ? highest : deformable->highest_joint;
     }
-    shape->influences = influences;
-    shape->influence_count = (uint32_t)width;
+    deformable->influences = influences;
+    deformable->influence_count = (uint32_t)width;
     return gltf_ok(converter->gltf);
 }
 
 /* Far from its origin, a mesh would lose its shape to rounding when floats transform it. Taking off a
  * nearby float is exact (Sterbenz 1974), and the part's map adds it again in doubles. */
-static void recentre(Shape *shape)
+static void recentre(Deformable *deformable)
 {
     const double far_in_sizes = 1024;
-    Mesh *mesh = &shape->mesh;
+    Mesh *mesh = &deformable->mesh;
     Float3 origin = mesh->positions[0];
     double reach = vec3_length(to_vec3(origin)) / far_in_sizes;
     for (size_t i = 0; i < mesh->vertex_count; i++) {
@@ -296,7 +296,7 @@ static void recentre(Shape *shape)
         if (vec3_dot(offset, offset) >= reach * reach)
             return;
     }
-    shape->origin = to_vec3(origin);
+    deformable->origin = to_vec3(origin);
     for (Float3 *p = mesh->positions; p < mesh->positions + mesh->vertex_count; p++)
         *p = (Float3){p->x - origin.x, p->y - origin.y, p->z - origin.z};
 }
@@ -314,20 +314,22 @@ static void convert_job(void *data, size_t index, int worker)
     GltfPrimitive *primitive = &gltf->primitives[index];
     if (primitive->repeat)
         return;
-    Shape *shape = primitive->shape;
-    Converter converter = {
-        .gltf = gltf, .primitive = primitive, .mesh = &shape->mesh, .scratch = {.context = gltf->context}};
+    Deformable *deformable = primitive->deformable;
+    Converter converter = {.gltf = gltf,
+                           .primitive = primitive,
+                           .mesh = &deformable->mesh,
+                           .scratch = {.context = gltf->context}};
     const Json *attributes = json_member(primitive->json, "attributes");
     bool triangles = primitive->mode >= MODE_TRIANGLES;
-    shape->mesh.triangle_count = (uint32_t)primitive->triangle_count;
+    deformable->mesh.triangle_count = (uint32_t)primitive->triangle_count;
     bool ok = (triangles ? connect_triangles(&converter) : connect_solids(&converter)) &&
               read_streams(&converter, attributes) && read_targets(&converter) &&
               (!gltf->rig->skin_count || read_influences(&converter, attributes));
     arena_free(&converter.scratch);
-    if (ok && !shape->influences)
-        recentre(shape);
+    if (ok && !deformable->influences)
+        recentre(deformable);
     if (ok && triangles)
-        mesh_prepare(gltf->arena, &shape->mesh);
+        mesh_prepare(gltf->arena, &deformable->mesh);
 }
 
 bool gltf_convert_primitives(Gltf *gltf)

@@ -38,10 +38,10 @@ static bool measure_model(Solids *solids)
     for (uint32_t i = 0; i < gltf->model->rest.part_count; i++) {
         const RigPart *part = &gltf->rig->parts[i];
         Affine map = place_roughly(gltf->rig, part, node_to_model);
-        double *scale = &solids->scales[part->shape - gltf->shapes];
+        double *scale = &solids->scales[part->deformable - gltf->deformables];
         *scale =
             real_max(real_max(vec3_length(map.x), vec3_length(map.y)), real_max(vec3_length(map.z), *scale));
-        bounds = box_union(bounds, affine_box(&map, part->shape->mesh.bounds));
+        bounds = box_union(bounds, affine_box(&map, part->deformable->mesh.bounds));
     }
     double diagonal = 2 * vec3_length(box_half_size(bounds));
     solids->diagonal = diagonal > 0 ? diagonal : 1;
@@ -75,7 +75,7 @@ static void thicken_job(void *data, size_t index, int worker)
     const GltfPrimitive *primitive = &solids->gltf->primitives[index];
     if (!is_solid(primitive))
         return;
-    Mesh *mesh = &primitive->shape->mesh;
+    Mesh *mesh = &primitive->deformable->mesh;
     double share = primitive->mode == MODE_POINTS ? solids->point_radius : LINE_RADIUS,
            scale = solids->scales[index];
     double radius = real_clamp(solids->diagonal * share / (scale > 0 ? scale : 1), 0, 1e30);
@@ -92,7 +92,7 @@ bool gltf_thicken_solids(Gltf *gltf)
          primitive < gltf->primitives + gltf->primitive_count; primitive++) {
         if (!is_solid(primitive))
             continue;
-        Mesh *mesh = &primitive->shape->mesh;
+        Mesh *mesh = &primitive->deformable->mesh;
         mesh->bounds = box_empty();
         for (size_t i = 0; i < mesh->vertex_count; i += SOLID_VERTICES / 2)
             mesh->bounds = box_with_point(mesh->bounds, to_vec3(mesh->positions[i]));

@@ -243,7 +243,7 @@ bool mtl_read(MaterialSet *set, const char *name, Stream *stream)
     for (const Line *line; ok && (line = lines_next(&lines));) {
         if (span_is(line->keyword, "newmtl")) {
             ok = !definition.material || convert(set, &definition);
-            uint32_t index = names_find(set->names, span_name(line_rest(line)));
+            uint32_t index = numbering_find(set->names, span_name(line_rest(line)));
             bool wanted = index < set->names->count && !set->defined[index];
             definition = (Definition){.material = wanted ? &set->materials[index] : NULL};
             if (wanted)

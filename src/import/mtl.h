@@ -5,7 +5,7 @@
 
 /* The materials that an OBJ file uses. A library's others are skipped, and their images never read. */
 typedef struct MaterialSet {
-    const Names *names;
+    const Numbering *names;
     Material *materials; /* for each name */
     bool *defined;
     ImageFiles images;

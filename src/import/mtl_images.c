@@ -5,7 +5,7 @@ static const double BUMP_HEIGHT = 1.0 / 256;
 
 ImageFiles image_files_start(const ModelSource *source)
 {
-    return (ImageFiles){source, names_start(source->arena), {.context = source->arena->context}};
+    return (ImageFiles){source, numbering_start(source->arena), {.context = source->arena->context}};
 }
 
 const char *image_files_path(const ImageFiles *files, const char *holder, Span name)
@@ -20,7 +20,7 @@ const char *image_files_path(const ImageFiles *files, const char *holder, Span n
 static Texture *look_up(ImageFiles *files, const char *key, bool *is_new)
 {
     uint32_t number, known = files->names.count;
-    if (!key || !names_add(&files->names, span_of(key), &number))
+    if (!key || !numbering_add(&files->names, span_of(key), &number))
         return NULL;
     *is_new = number == known;
     if (*is_new && !buffer_append(&files->textures, &(Texture){0}, sizeof(Texture)))

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "import/model_file.h"
-#include "import/names.h"
+#include "import/numbering.h"
 
 typedef struct ImageFiles {
     const ModelSource *source;
-    Names names;     /* as seen from the model's folder */
+    Numbering names; /* as seen from the model's folder */
     Buffer textures; /* for each name: one with only its source set, or with no name if there is none */
 } ImageFiles;
 

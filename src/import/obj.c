@@ -15,7 +15,7 @@ typedef struct Reference {
 typedef struct Reader {
     Soup soup;
     Lines lines;
-    Names materials, libraries, smoothing_groups;
+    Numbering materials, libraries, smoothing_groups;
     Buffer corners; /* of the face being read */
     Reference highest[LIST_COUNT];
     size_t first_undrawn_line;
@@ -74,7 +74,8 @@ static inline bool resolve(Reader *reader, const Line *line, List list, double v
 static bool use_material(Reader *reader, Span name)
 {
     reader->has_material = true;
-    return names_add(&reader->materials, span_size(name) ? name : span_of("default"), &reader->soup.material);
+    return numbering_add(&reader->materials, span_size(name) ? name : span_of("default"),
+                         &reader->soup.material);
 }
 
 static bool read_face(Reader *reader, const Line *line)
@@ -102,7 +103,7 @@ static bool set_smoothing(Reader *reader, Span group)
 {
     uint32_t number = NO_INDEX;
     bool off = span_size(group) == 0 || span_is(group, "off") || span_number(group) == 0;
-    if (!off && !names_add(&reader->smoothing_groups, group, &number))
+    if (!off && !numbering_add(&reader->smoothing_groups, group, &number))
         return false;
     reader->soup.smoothing_group = number + 1;
     return true;
@@ -115,11 +116,11 @@ static bool add_libraries(Reader *reader, Span text)
     for (Span rest = text, word; span_size(word = span_take_word(&rest));) {
         if (span_size(word) < 4 || !span_is((Span){word.end - 4, word.end}, ".mtl"))
             continue;
-        if (!names_add(&reader->libraries, span_name((Span){text.at, word.end}), &number))
+        if (!numbering_add(&reader->libraries, span_name((Span){text.at, word.end}), &number))
             return false;
         text = rest;
     }
-    return span_size(span_name(text)) == 0 || names_add(&reader->libraries, span_name(text), &number);
+    return span_size(span_name(text)) == 0 || numbering_add(&reader->libraries, span_name(text), &number);
 }
 
 static bool read_line(Reader *reader, const Line *line)
@@ -184,7 +185,7 @@ static bool read_library(MaterialSet *set, const char *name, bool *all_found)
 
 static bool read_materials(const Reader *reader, const ModelSource *source, Model *model)
 {
-    const Names *names = &reader->materials;
+    const Numbering *names = &reader->materials;
     MaterialSet set = {names, ARENA_RAW(source->arena, Material, names->count),
                        ARENA_NEW(source->arena, bool, names->count), image_files_start(source)};
     *model = (Model){.materials = set.materials, .material_count = names->count};
@@ -206,7 +207,7 @@ static bool read_materials(const Reader *reader, const ModelSource *source, Mode
 
 bool obj_read(const ModelSource *source, Stream *stream, Model *model)
 {
-    Names no_names = names_start(source->arena);
+    Numbering no_names = numbering_start(source->arena);
     Reader reader = {.soup = soup_start(source),
                      .lines = {.stream = stream, .has_corners = true},
                      .materials = no_names,

@@ -1,6 +1,6 @@
 /* Ear clipping (Meisters 1975). Only a reflex corner can lie inside a would-be ear, and clipping one changes
  * only its neighbours. So the corners to test wait in a queue, and the reflex ones are found through a tree
- * of boxes over runs of the outline. */
+ * of boxes over runs of the contour. */
 #include "import/polygon.h"
 
 /* A simple polygon needs one round. One that crosses itself has no right answer, and ends as a fan. */
@@ -14,18 +14,18 @@ typedef struct Rectangle {
     Point low, high;
 } Rectangle;
 
-typedef struct Node {
+typedef struct ContourNode {
     Point at;
     uint32_t before, after, next_waiting;
     bool waiting, clipped;
-} Node;
+} ContourNode;
 
-typedef struct Outline {
-    Node *nodes;     /* anticlockwise */
-    Rectangle *tree; /* box i holds boxes 2i and 2i + 1; box count + i holds corner i, if it was reflex */
+typedef struct Contour {
+    ContourNode *nodes; /* anticlockwise */
+    Rectangle *tree;    /* box i holds boxes 2i and 2i + 1; box count + i holds corner i, if it was reflex */
     uint32_t count, remaining, first_waiting, last_waiting, waiting_count;
     uint32_t *triangles;
-} Outline;
+} Contour;
 
 Vec3 polygon_normal(Polygon polygon)
 {
@@ -47,10 +47,10 @@ static bool same_point(Point a, Point b)
     return a.x == b.x && a.y == b.y;
 }
 
-static double turn_at(const Outline *outline, size_t corner)
+static double turn_at(const Contour *contour, size_t corner)
 {
-    const Node *node = &outline->nodes[corner];
-    return turn(outline->nodes[node->before].at, node->at, outline->nodes[node->after].at);
+    const ContourNode *node = &contour->nodes[corner];
+    return turn(contour->nodes[node->before].at, node->at, contour->nodes[node->after].at);
 }
 
 static Rectangle rectangle_union(Rectangle a, Rectangle b)
@@ -74,10 +74,10 @@ static bool touches(Rectangle box, const Point ear[4], Rectangle ear_box)
     return true;
 }
 
-/* An outline that reaches a hole along a slit visits some points twice, and those do not spoil an ear. */
-static bool is_ear(const Outline *outline, uint32_t corner)
+/* A contour that reaches a hole along a slit visits some points twice, and those do not spoil an ear. */
+static bool is_ear(const Contour *contour, uint32_t corner)
 {
-    const Node *nodes = outline->nodes;
+    const ContourNode *nodes = contour->nodes;
     Point a = nodes[nodes[corner].before].at, b = nodes[corner].at, c = nodes[nodes[corner].after].at;
     double area = turn(a, b, c);
     if (area <= 0) /* a repeated point or a spike can go */
@@ -88,62 +88,62 @@ static bool is_ear(const Outline *outline, uint32_t corner)
     size_t stack[64] = {1};
     for (int top = 0; top >= 0;) {
         size_t box = stack[top--];
-        if (!touches(outline->tree[box], ear, ear_box))
+        if (!touches(contour->tree[box], ear, ear_box))
             continue;
-        if (box < outline->count) {
+        if (box < contour->count) {
             stack[++top] = 2 * box;
             stack[++top] = 2 * box + 1;
             continue;
         }
-        const Node *other = &nodes[box - outline->count];
-        if (!other->clipped && turn_at(outline, box - outline->count) <= 0 && !same_point(other->at, a) &&
+        const ContourNode *other = &nodes[box - contour->count];
+        if (!other->clipped && turn_at(contour, box - contour->count) <= 0 && !same_point(other->at, a) &&
             !same_point(other->at, b) && !same_point(other->at, c))
             return false;
     }
     return true;
 }
 
-static void enqueue(Outline *outline, uint32_t corner)
+static void enqueue(Contour *contour, uint32_t corner)
 {
-    if (outline->nodes[corner].waiting || outline->nodes[corner].clipped)
+    if (contour->nodes[corner].waiting || contour->nodes[corner].clipped)
         return;
-    outline->nodes[corner].waiting = true;
-    *(outline->waiting_count++ ? &outline->nodes[outline->last_waiting].next_waiting
-                               : &outline->first_waiting) = corner;
-    outline->last_waiting = corner;
+    contour->nodes[corner].waiting = true;
+    *(contour->waiting_count++ ? &contour->nodes[contour->last_waiting].next_waiting
+                               : &contour->first_waiting) = corner;
+    contour->last_waiting = corner;
 }
 
-static void clip(Outline *outline, uint32_t corner)
+static void clip(Contour *contour, uint32_t corner)
 {
-    Node *node = &outline->nodes[corner];
-    *outline->triangles++ = node->before;
-    *outline->triangles++ = corner;
-    *outline->triangles++ = node->after;
-    outline->nodes[node->before].after = node->after;
-    outline->nodes[node->after].before = node->before;
+    ContourNode *node = &contour->nodes[corner];
+    *contour->triangles++ = node->before;
+    *contour->triangles++ = corner;
+    *contour->triangles++ = node->after;
+    contour->nodes[node->before].after = node->after;
+    contour->nodes[node->after].before = node->before;
     node->clipped = true;
-    outline->remaining--;
+    contour->remaining--;
 }
 
 /* The corner after an ear waits for its next turn, so that triangles grow evenly and do not fan out. */
-static bool clip_ears(Context *context, Outline *outline)
+static bool clip_ears(Context *context, Contour *contour)
 {
-    for (uint32_t corner = 0; corner < outline->count; corner++)
-        enqueue(outline, corner);
-    for (uint32_t steps = 1, resting = UINT32_MAX; outline->waiting_count && outline->remaining > 3;
+    for (uint32_t corner = 0; corner < contour->count; corner++)
+        enqueue(contour, corner);
+    for (uint32_t steps = 1, resting = UINT32_MAX; contour->waiting_count && contour->remaining > 3;
          steps++) {
-        uint32_t corner = outline->first_waiting;
-        Node *node = &outline->nodes[corner];
-        outline->first_waiting = node->next_waiting;
-        outline->waiting_count--;
+        uint32_t corner = contour->first_waiting;
+        ContourNode *node = &contour->nodes[corner];
+        contour->first_waiting = node->next_waiting;
+        contour->waiting_count--;
         node->waiting = false;
         if (corner == resting) {
             resting = UINT32_MAX;
-            enqueue(outline, corner);
-        } else if (is_ear(outline, corner)) {
-            clip(outline, corner);
-            enqueue(outline, node->before);
-            enqueue(outline, resting = node->after);
+            enqueue(contour, corner);
+        } else if (is_ear(contour, corner)) {
+            clip(contour, corner);
+            enqueue(contour, node->before);
+            enqueue(contour, resting = node->after);
         }
         if (steps % 1024 == 0 && !context_alive(context))
             return false;
@@ -152,7 +152,7 @@ static bool clip_ears(Context *context, Outline *outline)
 }
 
 /* Drops the coordinate along which the polygon faces most, which rounds nothing. */
-static void flatten(Outline *outline, Polygon polygon, Vec3 normal)
+static void flatten(Contour *contour, Polygon polygon, Vec3 normal)
 {
     Vec3 size = vec3_abs(normal);
     int axis = size.x > real_max(size.y, size.z) ? 0 : size.y > size.z ? 1 : 2;
@@ -161,16 +161,16 @@ static void flatten(Outline *outline, Polygon polygon, Vec3 normal)
     for (uint32_t i = 0; i < count; i++) {
         Vec3 p = polygon_corner(polygon, i);
         Point at = axis == 0 ? (Point){p.y, p.z} : axis == 1 ? (Point){p.z, p.x} : (Point){p.x, p.y};
-        outline->nodes[i] =
-            (Node){.at = {at.x * side, at.y}, .before = (i + count - 1) % count, .after = (i + 1) % count};
+        contour->nodes[i] = (ContourNode){
+            .at = {at.x * side, at.y}, .before = (i + count - 1) % count, .after = (i + 1) % count};
     }
     for (size_t i = 0; i < count; i++) {
-        Point at = outline->nodes[i].at;
+        Point at = contour->nodes[i].at;
         Rectangle none = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-        outline->tree[count + i] = turn_at(outline, i) <= 0 ? (Rectangle){at, at} : none;
+        contour->tree[count + i] = turn_at(contour, i) <= 0 ? (Rectangle){at, at} : none;
     }
     for (size_t box = count - 1; box >= 1; box--)
-        outline->tree[box] = rectangle_union(outline->tree[2 * box], outline->tree[2 * box + 1]);
+        contour->tree[box] = rectangle_union(contour->tree[2 * box], contour->tree[2 * box + 1]);
 }
 
 static bool is_convex(Polygon polygon, Vec3 normal)
@@ -199,21 +199,21 @@ bool polygon_triangulate(Context *context, Polygon polygon, uint32_t *triangles)
         }
         return true;
     }
-    Node *nodes = memory_allocate(context, count * (sizeof(Node) + 2 * sizeof(Rectangle)));
+    ContourNode *nodes = memory_allocate(context, count * (sizeof(ContourNode) + 2 * sizeof(Rectangle)));
     if (!nodes)
         return false;
-    Outline outline = {.nodes = nodes,
+    Contour contour = {.nodes = nodes,
                        .tree = (Rectangle *)(nodes + count),
                        .count = count,
                        .remaining = count,
                        .triangles = triangles};
-    flatten(&outline, polygon, normal);
+    flatten(&contour, polygon, normal);
     bool ok = true;
-    for (int round = 0; ok && round < ROUNDS && outline.remaining > 3; round++)
-        ok = clip_ears(context, &outline);
-    for (uint32_t corner = 0; outline.remaining > 2; corner++)
+    for (int round = 0; ok && round < ROUNDS && contour.remaining > 3; round++)
+        ok = clip_ears(context, &contour);
+    for (uint32_t corner = 0; contour.remaining > 2; corner++)
         if (!nodes[corner].clipped)
-            clip(&outline, corner);
+            clip(&contour, corner);
     memory_free(context, nodes);
     return ok;
 }

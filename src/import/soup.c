@@ -66,19 +66,13 @@ bool soup_check_size(const Soup *soup, size_t triangle_count)
                 OMBRA_MAX_TRIANGLES);
 }
 
-static uint32_t corner_count(const Soup *soup)
-{
-    return (uint32_t)(soup->corners.size / sizeof(uint32_t));
-}
-
-/* Writes out the indices that were implied so far. */
-static bool list_indices(Soup *soup, AttributeKind kind)
+bool soup_list_indices(Soup *soup, AttributeKind kind)
 {
     if (soup->attributes[kind].indices.data)
         return true;
     Buffer list = {.context = soup->context};
     uint32_t *indices = buffer_extend(&list, soup->corners.size);
-    for (uint32_t corner = 0; indices && corner < corner_count(soup); corner++)
+    for (uint32_t corner = 0; indices && corner < soup_corner_count(soup); corner++)
         indices[corner] = soup_corner_index(soup, kind, corner);
     soup->attributes[kind].indices = list;
     return indices != NULL;
@@ -95,7 +89,7 @@ static bool add_indices(Soup *soup, AttributeKind kind, const Corner *corners, s
     if (implied)
         return true;
     uint32_t *indices =
-        list_indices(soup, kind) ? buffer_extend(&attribute->indices, count * sizeof *indices) : NULL;
+        soup_list_indices(soup, kind) ? buffer_extend(&attribute->indices, count * sizeof *indices) : NULL;
     for (size_t i = 0; indices && i < count; i++)
         indices[i] = corners[i].attributes[kind];
     return indices != NULL;
@@ -108,13 +102,13 @@ bool soup_add_face(Soup *soup, const Corner *corners, size_t count)
     for (AttributeKind kind = 0; kind < ATTRIBUTE_COUNT; kind++)
         if (!add_indices(soup, kind, corners, count))
             return false;
-    uint32_t first = corner_count(soup),
+    uint32_t first = soup_corner_count(soup),
              *positions = buffer_extend(&soup->corners, count * sizeof *positions);
     if (!positions)
         return false;
     for (size_t i = 0; i < count; i++)
         positions[i] = corners[i].position;
-    FaceRun run = {first, corner_count(soup), (uint32_t)count, soup->material, soup->smoothing_group};
+    FaceRun run = {first, soup_corner_count(soup), (uint32_t)count, soup->material, soup->smoothing_group};
     FaceRun *last = soup->runs.size ? (FaceRun *)((char *)soup->runs.data + soup->runs.size) - 1 : NULL;
     if (!last || last->face_size != count || last->material != soup->material ||
         last->smoothing_group != soup->smoothing_group)
@@ -160,8 +154,6 @@ bool soup_solidify_points(Soup *soup)
     return true;
 }
 
-/* ---- Smoothing groups ---- */
-
 bool soup_face_has_normals(const Soup *soup, uint32_t first_corner, uint32_t size)
 {
     bool has_normals = soup_value_count(soup, ATTRIBUTE_NORMAL) > 0;
@@ -170,84 +162,4 @@ bool soup_face_has_normals(const Soup *soup, uint32_t first_corner, uint32_t siz
         has_normals = !same_position(&normal, &(Float3){0, 0, 0});
     }
     return has_normals;
-}
-
-/* The faces of one group around one position. Sums are numbered from 1. */
-typedef struct NormalSum {
-    Float3 sum;
-    uint32_t group, previous; /* at the same position */
-} NormalSum;
-
-typedef struct Smoother {
-    Buffer sums;
-    uint32_t *latest; /* for each position */
-} Smoother;
-
-/* Returns 0 if memory has run out. The search is bounded, which keeps the time linear. */
-static uint32_t find_sum(Smoother *smoother, uint32_t position, uint32_t group)
-{
-    const NormalSum *sums = smoother->sums.data;
-    uint32_t *latest = &smoother->latest[position];
-    for (uint32_t i = *latest, tries = 0; i && tries < 32; i = sums[i - 1].previous, tries++)
-        if (sums[i - 1].group == group)
-            return i;
-    if (!buffer_append(&smoother->sums, &(NormalSum){.group = group, .previous = *latest}, sizeof(NormalSum)))
-        return 0;
-    return *latest = (uint32_t)(smoother->sums.size / sizeof(NormalSum));
-}
-
-/* A face counts by its angle at the corner (Thurmer and Wuthrich 1998), for which the chord stands in. */
-static bool smooth_face(Soup *soup, Smoother *smoother, const FaceRun *run, uint32_t first)
-{
-    Polygon face = soup_polygon(soup, first, run->face_size);
-    Vec3 normal = vec3_normalize(polygon_normal(face));
-    Vec3 in = vec3_normalize(vec3_sub(polygon_corner(face, 0), polygon_corner(face, face.count - 1)));
-    uint32_t *indices = soup->attributes[ATTRIBUTE_NORMAL].indices.data;
-    for (uint32_t i = 0; i < face.count; i++) {
-        uint32_t number = find_sum(smoother, face.indices[i], run->smoothing_group);
-        if (!number)
-            return false;
-        Vec3 out = vec3_normalize(
-            vec3_sub(polygon_corner(face, i + 1 < face.count ? i + 1 : 0), polygon_corner(face, i)));
-        Float3 *sum = &((NormalSum *)smoother->sums.data)[number - 1].sum;
-        *sum = to_float3(vec3_step(to_vec3(*sum), normal, vec3_length(vec3_add(in, out))));
-        indices[first + i] = (uint32_t)soup_value_count(soup, ATTRIBUTE_NORMAL) + number - 1;
-        in = out;
-    }
-    return true;
-}
-
-static bool start_smoothing(Soup *soup, Smoother *smoother)
-{
-    size_t size = soup_position_count(soup) * sizeof(uint32_t);
-    smoother->latest = memory_allocate(soup->context, size);
-    if (!smoother->latest ||
-        !buffer_reserve(&smoother->sums, soup_position_count(soup) * sizeof(NormalSum)) ||
-        !list_indices(soup, ATTRIBUTE_NORMAL))
-        return false;
-    memset(smoother->latest, 0, size);
-    uint32_t *indices = soup->attributes[ATTRIBUTE_NORMAL].indices.data;
-    for (uint32_t corner = 0; corner < corner_count(soup); corner++) /* or they would find the new values */
-        if (indices[corner] >= soup_value_count(soup, ATTRIBUTE_NORMAL))
-            indices[corner] = NO_INDEX;
-    return true;
-}
-
-bool soup_smooth(Soup *soup)
-{
-    Smoother smoother = {.sums = {.context = soup->context}};
-    bool ok = true;
-    for (size_t i = 0; ok && i < soup->runs.size / sizeof(FaceRun); i++) {
-        const FaceRun *run = (const FaceRun *)soup->runs.data + i;
-        for (uint32_t first = run->first_corner; ok && run->smoothing_group && first < run->end_corner;
-             first += run->face_size)
-            if (!soup_face_has_normals(soup, first, run->face_size))
-                ok = (smoother.latest || start_smoothing(soup, &smoother)) &&
-                     smooth_face(soup, &smoother, run, first);
-    }
-    for (size_t i = 0; ok && i < smoother.sums.size / sizeof(NormalSum); i++)
-        ok = soup_add_attribute(soup, ATTRIBUTE_NORMAL, to_vec3(((NormalSum *)smoother.sums.data)[i].sum));
-    memory_free(soup->context, smoother.latest);
-    buffer_free(&smoother.sums);
-    return ok;
 }

@@ -6,8 +6,6 @@
 
 typedef enum AttributeKind { ATTRIBUTE_UV, ATTRIBUTE_NORMAL, ATTRIBUTE_COLOR, ATTRIBUTE_COUNT } AttributeKind;
 
-#define NO_INDEX UINT32_MAX
-
 /* An attribute is missing where its index is past its last value. */
 typedef struct Corner {
     uint32_t position, attributes[ATTRIBUTE_COUNT];
@@ -68,6 +66,9 @@ bool soup_check_size(const Soup *soup, size_t triangle_count);
 /* For a soup without faces: makes each position a small solid. */
 bool soup_solidify_points(Soup *soup);
 
+/* Writes out the indices that were implied so far. */
+bool soup_list_indices(Soup *soup, AttributeKind kind);
+
 /* Gives normals to the faces in smoothing groups that lack them. */
 bool soup_smooth(Soup *soup);
 
@@ -83,6 +84,11 @@ bool soup_build(Soup *soup, Arena *arena, Model *model);
 static inline size_t soup_position_count(const Soup *soup)
 {
     return soup->positions.size / sizeof(Vec3);
+}
+
+static inline uint32_t soup_corner_count(const Soup *soup)
+{
+    return (uint32_t)(soup->corners.size / sizeof(uint32_t));
 }
 
 static inline size_t soup_value_count(const Soup *soup, AttributeKind kind)

@@ -42,7 +42,7 @@ static bool survey_positions(Builder *builder, Arena *scratch)
     bool *used = ARENA_NEW(scratch, bool, soup_position_count(soup));
     if (!used)
         return false;
-    for (uint32_t corner = 0; corner < soup->corners.size / sizeof(uint32_t); corner++)
+    for (uint32_t corner = 0; corner < soup_corner_count(soup); corner++)
         used[soup_corner_position(soup, corner)] = true;
     Box bounds = box_empty();
     for (size_t i = 0; i < soup_position_count(soup); i++) {

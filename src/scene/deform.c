@@ -9,7 +9,7 @@ enum { VERTICES_A_JOB = 1024 }; /* they stay in the cache from morphing to skinn
 
 typedef struct Deformer {
     Context *context;
-    const Shape *shape;
+    const Deformable *deformable;
     MorphWeights weights;
     const JointMatrix *joints;
     Streams rest, result; /* they share the streams that do not change */
@@ -88,7 +88,7 @@ static void morph(const Deformer *deformer, int stream, size_t first, size_t end
     memset(result + count, 0, -count % 4 * sizeof(float));
     memcpy(result, deformer->rest.of[stream] + start, count * sizeof(float));
     for (uint32_t target = 0; target < deformer->weights.count; target++) {
-        const float *change = deformer->shape->targets[target].of[stream];
+        const float *change = deformer->deformable->targets[target].of[stream];
         float weight = (float)deformer->weights.values[target];
         for (size_t i = 0; change && weight != 0 && i < count; i += 4) {
             Quad sum = load_quad(result + i) + weight * load_quad(change + start + i);
@@ -125,9 +125,9 @@ static void skin(const Deformer *deformer, size_t first, size_t end)
     Streams from;
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         from.of[stream] = deformer->morphed[stream] ? to.of[stream] : rest.of[stream];
-    size_t count = deformer->shape->influence_count;
+    size_t count = deformer->deformable->influence_count;
     for (size_t i = first; i < end; i++) {
-        JointMatrix m = blend_joints(deformer->joints, deformer->shape->influences + i * count, count);
+        JointMatrix m = blend_joints(deformer->joints, deformer->deformable->influences + i * count, count);
         store_xyz(to.of[STREAM_POSITION] + 3 * i,
                   transform_vector(&m, from.of[STREAM_POSITION] + 3 * i) + m.origin);
         if (to.of[STREAM_NORMAL]) {
@@ -151,7 +151,7 @@ static void deform_job(void *data, size_t index, int worker)
     (void)worker;
     const Deformer *deformer = data;
     size_t first = index * VERTICES_A_JOB,
-           end = size_min(first + VERTICES_A_JOB, deformer->shape->mesh.vertex_count);
+           end = size_min(first + VERTICES_A_JOB, deformer->deformable->mesh.vertex_count);
     for (int stream = 0; stream < STREAM_COUNT; stream++) {
         if (!deformer->morphed[stream])
             continue;
@@ -184,27 +184,28 @@ bool floats_are_finite(const float *values, size_t count)
     return zeros[0][0] + zeros[0][1] + zeros[0][2] + zeros[0][3] == 0;
 }
 
-const Mesh *shape_deform(const Shape *shape, MorphWeights weights, const JointMatrix *joints, Arena *arena)
+const Mesh *deform_mesh(const Deformable *deformable, MorphWeights weights, const JointMatrix *joints,
+                        Arena *arena)
 {
-    weights.count = (uint32_t)size_min(weights.count, shape->target_count);
+    weights.count = (uint32_t)size_min(weights.count, deformable->target_count);
     if (!joints && morph_weights_are_zero(weights))
-        return &shape->mesh;
-    Streams rest = mesh_streams(&shape->mesh);
-    Deformer deformer = {arena->context, shape, weights, joints, rest, rest, {false}};
+        return &deformable->mesh;
+    Streams rest = mesh_streams(&deformable->mesh);
+    Deformer deformer = {arena->context, deformable, weights, joints, rest, rest, {false}};
     for (int stream = 0; stream < STREAM_COUNT; stream++) {
         for (uint32_t target = 0; target < weights.count; target++)
-            deformer.morphed[stream] |= weights.values[target] != 0 && shape->targets[target].of[stream];
+            deformer.morphed[stream] |= weights.values[target] != 0 && deformable->targets[target].of[stream];
         if (deformer.morphed[stream] || (joints && stream <= STREAM_TANGENT && rest.of[stream])) {
             deformer.result.of[stream] =
-                mesh_array(arena, shape->mesh.vertex_count, stream_width(stream) * sizeof(float));
+                mesh_array(arena, deformable->mesh.vertex_count, stream_width(stream) * sizeof(float));
             if (!deformer.result.of[stream])
                 return NULL;
         }
     }
-    Mesh *mesh = arena_copy(arena, &shape->mesh, sizeof *mesh);
+    Mesh *mesh = arena_copy(arena, &deformable->mesh, sizeof *mesh);
     if (!mesh ||
         !parallel_for(arena->context, groups_of(VERTICES_A_JOB, mesh->vertex_count), deform_job, &deformer))
         return NULL;
     mesh_set_streams(mesh, &deformer.result);
-    return mesh->positions == shape->mesh.positions || mesh_refit(arena, mesh) ? mesh : NULL;
+    return mesh->positions == deformable->mesh.positions || mesh_refit(arena, mesh) ? mesh : NULL;
 }

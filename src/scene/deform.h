@@ -35,7 +35,7 @@ typedef struct Influence {
 } Influence;
 
 /* A mesh, and the ways in which it can deform. */
-typedef struct Shape {
+typedef struct Deformable {
     Mesh mesh;
     Vec3 origin;            /* taken off the positions to keep them small; zero if it has influences */
     const Streams *targets; /* they change only streams that the mesh has */
@@ -43,7 +43,7 @@ typedef struct Shape {
     const Influence *influences; /* `influence_count` a vertex: weights sum to 1, and zeros come last */
     uint32_t influence_count;
     uint32_t highest_joint;
-} Shape;
+} Deformable;
 
 /* One for each morph target; those past the end are 0. */
 typedef struct MorphWeights {
@@ -61,5 +61,6 @@ typedef struct JointMatrix {
     Quad x, y, z, origin;
 } JointMatrix;
 
-/* The shape morphed and then, unless `joints` is NULL, skinned; ready to draw. */
-const Mesh *shape_deform(const Shape *shape, MorphWeights weights, const JointMatrix *joints, Arena *arena);
+/* The deformable morphed and then, unless `joints` is NULL, skinned; ready to draw. */
+const Mesh *deform_mesh(const Deformable *deformable, MorphWeights weights, const JointMatrix *joints,
+                        Arena *arena);

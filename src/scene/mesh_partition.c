@@ -7,7 +7,7 @@
 #include "base/jobs.h"
 
 enum {
-    LANES = 16,
+    WIDEST_VECTOR = 16,
     USUAL_TRIANGLES = 80,   /* what CLUSTER_VERTICES nearly always hold of a connected surface */
     FACING_TRIANGLES = 400, /* pieces this small are parted by the way they face, where it is opposite */
     FACING_BITS = 10,
@@ -167,9 +167,9 @@ static uint32_t split_by_place(Item *items, uint32_t count)
         key_range(items, count, count / 48 | 1, axis, &low[axis], &high[axis]);
     int axis = high[1] - low[1] > high[0] - low[0];
     axis = high[2] - low[2] > high[axis] - low[axis] ? 2 : axis;
-    size_t vectors = groups_of(LANES, count), clusters = groups_of(USUAL_TRIANGLES, count);
+    size_t vectors = groups_of(WIDEST_VECTOR, count), clusters = groups_of(USUAL_TRIANGLES, count);
     clusters = clusters > 2 ? clusters : 2;
-    uint32_t wanted = LANES * (uint32_t)(vectors * (clusters / 2) / clusters);
+    uint32_t wanted = WIDEST_VECTOR * (uint32_t)(vectors * (clusters / 2) / clusters);
     select_lowest(items, count, wanted, axis, low[axis], high[axis]);
     return wanted;
 }
@@ -180,7 +180,7 @@ static uint32_t split_by_facing(const Patch *patch, Item *items, uint32_t count)
     uint64_t ways = 0;
     for (uint32_t i = 0; i < count; i++)
         ways += patch->facings[items[i].triangle].far_ways;
-    size_t most_opposed = LANES + count / 16;
+    size_t most_opposed = WIDEST_VECTOR + count / 16;
     int best = -1;
     for (int axis = 0; axis < 3; axis++, ways >>= 2 * FACING_BITS) {
         size_t opposed = size_min(ways % (1 << FACING_BITS), (ways >> FACING_BITS) % (1 << FACING_BITS));

@@ -3,6 +3,8 @@
 
 #include "scene/pose.h"
 
+#define NO_INDEX UINT32_MAX
+
 /* A mesh with its material, where a node puts it. */
 typedef struct ModelPart {
     const Mesh *mesh; /* prepared, and has triangles */

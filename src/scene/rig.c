@@ -111,7 +111,7 @@ static bool pose_skin(Poser *poser, const Skin *skin, PosedSkin *posed)
 
 static size_t deformation_size(const void *data, size_t index)
 {
-    return ((const Poser *)data)->rig->deformations[index].shape->mesh.vertex_count;
+    return ((const Poser *)data)->rig->deformations[index].deformable->mesh.vertex_count;
 }
 
 static void deform_job(void *data, size_t index, int worker)
@@ -126,7 +126,7 @@ static void deform_job(void *data, size_t index, int worker)
     MorphWeights weights =
         keyed && keyed->morphed ? keyed->weights : poser->rig->nodes[deformation->node].weights;
     poser->deformed[index] =
-        shape_deform(deformation->shape, weights, skin ? skin->joints : NULL, poser->arena);
+        deform_mesh(deformation->deformable, weights, skin ? skin->joints : NULL, poser->arena);
 }
 
 static bool deform_meshes(Poser *poser)
@@ -146,7 +146,7 @@ Affine rig_place_part(const RigPart *part, const Affine *node_to_model)
     Affine map = node_to_model[part->node];
     if (part->instance)
         map = affine_compose(&map, part->instance);
-    map.origin = affine_point(&map, part->shape->origin);
+    map.origin = affine_point(&map, part->deformable->origin);
     return map;
 }
 
@@ -154,7 +154,7 @@ static bool place_part(const Poser *poser, const RigPart *from, ModelPart *part)
 {
     uint32_t skin = NO_INDEX;
     if (from->deformation == NO_INDEX) {
-        part->mesh = &from->shape->mesh;
+        part->mesh = &from->deformable->mesh;
     } else {
         skin = poser->rig->deformations[from->deformation].skin;
         if (poser->deformed[from->deformation])

@@ -5,8 +5,6 @@
 #include "scene/deform.h"
 #include "scene/model.h"
 
-#define NO_INDEX UINT32_MAX
-
 typedef struct Node {
     uint32_t parent;  /* or NO_INDEX */
     Trs trs;          /* what channels change */
@@ -20,14 +18,14 @@ typedef struct Skin {
     uint32_t joint_count;
 } Skin;
 
-/* A shape under one node's morph weights and skin. */
+/* A deformable under one node's morph weights and skin. */
 typedef struct Deformation {
-    const Shape *shape;
+    const Deformable *deformable;
     uint32_t node, skin; /* the skin may be NO_INDEX */
 } Deformation;
 
 typedef struct RigPart {
-    const Shape *shape;
+    const Deformable *deformable;
     const Affine *instance;     /* applied before the node; may be NULL */
     uint32_t node, deformation; /* NO_INDEX for a rigid part */
 } RigPart;

@@ -29,7 +29,7 @@ typedef struct SceneLight {
     Light settings;
     const Track *tracks;
     uint32_t object, index;                   /* if it is one of a file's lights */
-    bool follows_position, follows_direction; /* the file's, for want of a setting */
+    bool follows_position, follows_direction; /* the file's, where no setting gives one */
     bool changes;
 } SceneLight;
 

@@ -249,13 +249,13 @@ static bool build_texture(Arena *arena, Texture *texture, const Image *image, co
 
 /* ---- Many ---- */
 
-typedef struct Batch {
+typedef struct Preparation {
     Arena *arena;
     Texture **textures;   /* by source, and then by variant */
     size_t *group_starts; /* of the textures with one source, and the end of the last */
     Arena *scratch;       /* for each worker */
     uint16_t linear[257];
-} Batch;
+} Preparation;
 
 static size_t source_size(const Texture *texture)
 {
@@ -291,19 +291,19 @@ static int compare_textures(const void *first, const void *second)
 
 static void prepare_group(void *data, size_t group, int worker)
 {
-    const Batch *batch = data;
-    Texture **first = &batch->textures[batch->group_starts[group]],
-            **end = &batch->textures[batch->group_starts[group + 1]];
+    const Preparation *work = data;
+    Texture **first = &work->textures[work->group_starts[group]],
+            **end = &work->textures[work->group_starts[group + 1]];
     Image image = (*first)->image;
-    arena_reset(&batch->scratch[worker]);
+    arena_reset(&work->scratch[worker]);
     if ((*first)->encoded.size &&
-        !image_decode(&batch->scratch[worker], (*first)->name, (*first)->encoded, &image))
+        !image_decode(&work->scratch[worker], (*first)->name, (*first)->encoded, &image))
         return;
     for (Texture **texture = first; texture < end; texture++) {
         if (texture > first && variant(texture[0]) == variant(texture[-1])) {
             lay_out(*texture, &image);
             texture[0]->texels = texture[-1]->texels;
-        } else if (!build_texture(batch->arena, *texture, &image, batch->linear)) {
+        } else if (!build_texture(work->arena, *texture, &image, work->linear)) {
             return;
         }
     }
@@ -314,38 +314,38 @@ static void prepare_group(void *data, size_t group, int worker)
     }
 }
 
-static bool prepare_batch(Batch *batch, size_t count)
+static bool prepare_all(Preparation *work, size_t count)
 {
-    Context *context = batch->arena->context;
-    qsort((void *)batch->textures, count, sizeof(Texture *), compare_textures);
+    Context *context = work->arena->context;
+    qsort((void *)work->textures, count, sizeof(Texture *), compare_textures);
     size_t groups = 0;
     for (size_t i = 0; i < count; i++)
-        if (i == 0 || compare_sources(batch->textures[i - 1], batch->textures[i]) != 0)
-            batch->group_starts[groups++] = i;
-    batch->group_starts[groups] = count;
+        if (i == 0 || compare_sources(work->textures[i - 1], work->textures[i]) != 0)
+            work->group_starts[groups++] = i;
+    work->group_starts[groups] = count;
     for (int byte = 0; byte <= 256; byte++)
-        batch->linear[byte] = (uint16_t)(srgb_to_linear(int_min(byte, 255) / 255.0) * TEXEL_ONE + 0.5);
+        work->linear[byte] = (uint16_t)(srgb_to_linear(int_min(byte, 255) / 255.0) * TEXEL_ONE + 0.5);
     for (int worker = 0; worker < context->desc.threads; worker++)
-        batch->scratch[worker] = (Arena){.context = context};
-    bool ok = parallel_for(context, groups, prepare_group, batch);
+        work->scratch[worker] = (Arena){.context = context};
+    bool ok = parallel_for(context, groups, prepare_group, work);
     for (int worker = 0; worker < context->desc.threads; worker++)
-        arena_discard(&batch->scratch[worker]);
+        arena_discard(&work->scratch[worker]);
     return ok;
 }
 
 bool textures_prepare(Arena *arena, Texture *const *textures, size_t count)
 {
     Arena lists = {.context = arena->context};
-    Batch batch = {.arena = arena,
-                   .textures = ARENA_RAW(&lists, Texture *, count),
-                   .group_starts = ARENA_RAW(&lists, size_t, count + 1),
-                   .scratch = ARENA_RAW(&lists, Arena, (size_t)arena->context->desc.threads)};
-    bool ok = batch.textures && batch.group_starts && batch.scratch;
+    Preparation work = {.arena = arena,
+                        .textures = ARENA_RAW(&lists, Texture *, count),
+                        .group_starts = ARENA_RAW(&lists, size_t, count + 1),
+                        .scratch = ARENA_RAW(&lists, Arena, (size_t)arena->context->desc.threads)};
+    bool ok = work.textures && work.group_starts && work.scratch;
     size_t wanted = 0;
     for (size_t i = 0; ok && i < count; i++)
         if (!textures[i]->texels)
-            batch.textures[wanted++] = textures[i];
-    ok = ok && (wanted == 0 || prepare_batch(&batch, wanted));
+            work.textures[wanted++] = textures[i];
+    ok = ok && (wanted == 0 || prepare_all(&work, wanted));
     arena_free(&lists);
     return ok;
 }

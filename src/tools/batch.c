@@ -4,16 +4,16 @@
 #include "tools/batch_plan.h"
 #include "tools/warning_log.h"
 
-typedef struct Batch {
+typedef struct BatchRun {
     Context *context;
     BatchPlan plan;
     size_t done;
     const Take *current; /* where plan.scene stands */
     bool cancelled;
     bool stream_broken; /* standard output has failed, as it would for every other input */
-} Batch;
+} BatchRun;
 
-static bool tell(Batch *batch, ombra_take take)
+static bool tell(BatchRun *batch, ombra_take take)
 {
     const ombra_batch_desc *desc = batch->plan.desc;
     take.done = batch->done;
@@ -22,7 +22,7 @@ static bool tell(Batch *batch, ombra_take take)
     return !batch->cancelled;
 }
 
-static bool render_take(Batch *batch, const BatchInput *input, size_t index, ombra_error *error)
+static bool render_take(BatchRun *batch, const BatchInput *input, size_t index, ombra_error *error)
 {
     BatchPlan *plan = &batch->plan;
     const Take *take = &input->takes.items[index];
@@ -53,7 +53,7 @@ static bool render_take(Batch *batch, const BatchInput *input, size_t index, omb
     return tell(batch, result);
 }
 
-static bool render_input(Batch *batch, const BatchInput *input)
+static bool render_input(BatchRun *batch, const BatchInput *input)
 {
     Context *context = batch->context;
     if (input->error)
@@ -73,7 +73,7 @@ static bool render_input(Batch *batch, const BatchInput *input)
     return ok || batch->cancelled || fail_in(context, input->path, &error);
 }
 
-static bool render_inputs(Batch *batch, size_t *failed_inputs)
+static bool render_inputs(BatchRun *batch, size_t *failed_inputs)
 {
     BatchPlan *plan = &batch->plan;
     for (const BatchInput *input = plan->inputs; input < plan->inputs + plan->input_count; input++) {
@@ -100,7 +100,7 @@ static bool render_inputs(Batch *batch, size_t *failed_inputs)
 bool ombra_batch(ombra_context *context, const ombra_batch_desc *desc, size_t *failed_inputs,
                  ombra_error *error)
 {
-    Batch batch = {.context = context};
+    BatchRun batch = {.context = context};
     *failed_inputs = 0;
     if (batch_plan(context, desc, &batch.plan))
         render_inputs(&batch, failed_inputs);

@@ -244,7 +244,7 @@ static bool check_orphan(Check *check, const char *file)
     return finish(check, &test);
 }
 
-static bool fail_for_want_of_cases(Check *check)
+static bool fail_without_cases(Check *check)
 {
     static const char *const WANTED[] = {"scenes", "models", "images"};
     const ombra_check_desc *desc = check->desc;
@@ -317,7 +317,7 @@ static bool run(Check *check)
     for (size_t i = 0; ok && i < check->inputs.count; i++)
         ok = check_input(check, i);
     if (ok && check->case_count == cases_before && !check->others_have_work) /* and so prunes nothing */
-        return fail_for_want_of_cases(check);
+        return fail_without_cases(check);
     const Goldens *goldens = &check->goldens;
     for (size_t i = 0; ok && i < goldens->files.count; i++)
         if (goldens->answered_for[i] && !goldens->claimed[i])

@@ -44,5 +44,5 @@ static inline Vec3 traced_vector(const Traced *traced)
 void explain_lights(Section *point);
 void explain_modulated_shadows(Section *point);
 
-/* "cascade 2", "face +x" or "map". */
+/* "cascade 2", "face +x" or "single". */
 const char *name_of_map(const Shadow *shadow, int index);

@@ -1,4 +1,4 @@
-#include "import/names.h"
+#include "import/numbering.h"
 
 #include <limits.h>
 
@@ -14,18 +14,18 @@ static const char *terminate(Span span, Name name)
     return memcpy(name, span.at, size);
 }
 
-uint32_t names_find(const Names *names, Span name)
+uint32_t numbering_find(const Numbering *names, Span name)
 {
     Name text;
     const uint32_t *number = name_table_find(&names->table, NULL, terminate(name, text));
     return number ? *number : names->count;
 }
 
-bool names_add(Names *names, Span name, uint32_t *number)
+bool numbering_add(Numbering *names, Span name, uint32_t *number)
 {
     Arena *arena = names->table.arena;
     uint32_t count = names->count;
-    *number = names_find(names, name);
+    *number = numbering_find(names, name);
     if (*number < count)
         return true;
     if ((count & (count - 1)) == 0) { /* the list doubles at each power of two */

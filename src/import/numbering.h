@@ -4,23 +4,23 @@
 #include "base/names.h"
 #include "import/lines.h"
 
-typedef struct Names {
+typedef struct Numbering {
     NameTable table;
     const char **names;
     uint32_t count;
-} Names;
+} Numbering;
 
 /* The arena holds the names and the table. */
-static inline Names names_start(Arena *arena)
+static inline Numbering numbering_start(Arena *arena)
 {
-    return (Names){.table = {.arena = arena}};
+    return (Numbering){.table = {.arena = arena}};
 }
 
 /* `count` if it is not there. */
-uint32_t names_find(const Names *names, Span name);
+uint32_t numbering_find(const Numbering *names, Span name);
 
 /* Finds it, or gives it the next number. */
-bool names_add(Names *names, Span name, uint32_t *number);
+bool numbering_add(Numbering *names, Span name, uint32_t *number);
 
 static inline Span span_of(const char *text)
 {
