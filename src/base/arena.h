@@ -24,6 +24,5 @@ char *arena_print(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
 
-/* Frees it, and hands the system its pages, which the C library would keep for a reuse that may never come.
- */
+/* Frees it, and hands the system its pages, which the C library would keep. */
 void arena_discard(Arena *arena);

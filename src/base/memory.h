@@ -9,8 +9,7 @@ enum { CACHE_LINE = 64 };
 void *memory_allocate(Context *context, size_t size);
 void memory_free(Context *context, void *memory);
 
-/* For memory of which much may never be touched. It gets no huge pages, which are cleared and resident whole.
- */
+/* For memory that may stay mostly untouched: it gets no huge pages, which are resident whole. */
 void *memory_allocate_sparse(Context *context, size_t size);
 
 /* Hands the system the pages of bytes that will not be read again, and cannot be freed by themselves. */

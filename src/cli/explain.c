@@ -6,8 +6,7 @@
 
 enum { VALUE_COLUMN = 30, NUMBER_WIDTH = 11, MOST_BRIEF_ITEMS = 6 };
 
-/* A float's value with no more digits than it takes to tell it from the next: 0.3, not 0.30000001192092896.
- */
+/* The fewest digits that give the same float: 0.3, not 0.30000001192092896. */
 static double shortened(double number)
 {
     char text[32];

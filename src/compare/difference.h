@@ -4,8 +4,7 @@
 #include "formats/image.h"
 #include "simd/dispatch.h"
 
-/* What white is, in the units of a Difference: integers are widened to 16 bits, which a float holds exactly.
- */
+/* White, in the units of a Difference: integers are widened to 16 bits, which a float holds exactly. */
 static inline float full_scale(const Image *image)
 {
     return image->type == OMBRA_F32 ? 1.0f : 65535.0f;

@@ -16,8 +16,7 @@ static inline bool image_refuse(const ImageFile *file, const char *cause)
     return fail(file->context, "%s: %s", file->name, cause);
 }
 
-/* The tail of a large buffer would fault in as hundreds of small pages: a fifth of the time to encode 1080p.
- */
+/* A large buffer's tail would fault in as hundreds of small pages: a fifth of the time to encode 1080p. */
 static inline size_t whole_huge_pages(size_t size)
 {
     const size_t page = 2 << 20;
@@ -27,8 +26,7 @@ static inline size_t whole_huge_pages(size_t size)
 /* Sets the size that a header declares, if it is within the limit. */
 bool image_set_size(const ImageFile *file, uint64_t width, uint64_t height, Image *image);
 
-/* Text headers: the next word from `*at`, which moves just past it; and its value, or 0 if it is not digits.
- */
+/* The next word from `*at`, which moves just past it; and its value, or 0 if it is not digits. */
 Bytes header_word(Bytes bytes, size_t *at);
 uint64_t header_integer(Bytes word);
 

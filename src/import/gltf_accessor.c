@@ -169,8 +169,7 @@ static ComponentType read_component_type(Gltf *gltf, const Json *json)
     return COMPONENT_F32;
 }
 
-/* Where `count` elements lie, by an object's bufferView and byteOffset. They are packed if `stride` is NULL.
- */
+/* Where `count` elements lie, by an object's bufferView and byteOffset. A NULL `stride` means packed. */
 static const uint8_t *locate(Gltf *gltf, const Json *json, size_t count, size_t size, size_t *stride)
 {
     uint32_t index = gltf_index(gltf, json, "bufferView", gltf->view_count);

@@ -148,8 +148,7 @@ bool image_files_bump(ImageFiles *files, const char *path, Texture **texture)
            copy_entry(files, entry, texture);
 }
 
-/* Roughness is read from green and metalness from blue, so an image that already holds both stays as it is.
- */
+/* Roughness is read from green and metalness from blue, so an image that holds both is unchanged. */
 static bool pack(Arena *arena, Texture *const sources[2], Texture *entry)
 {
     Arena scratch = {.context = arena->context};

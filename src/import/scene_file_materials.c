@@ -1,5 +1,4 @@
-/* Which material each instance gets: its file's, a variant's or the scene's, and then the object's changes.
- */
+/* Each instance's material: its file's, a variant's or the scene's, and then the object's changes. */
 #include <stdio.h>
 #include <string.h>
 

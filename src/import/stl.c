@@ -72,8 +72,7 @@ static bool weld(Welder *welder, const double point[3], uint64_t hash, Corner *c
     return true;
 }
 
-/* Neighbouring facets share most corners, and those need not go to the table. Returns the index plus 1, or 0.
- */
+/* Neighbouring facets share most corners, which then skip the table. Returns the index plus 1, or 0. */
 static uint32_t find_recent(const Welder *welder, const double point[3], uint64_t hash)
 {
     uint64_t entry = welder->recent[hash >> (64 - RECENT_BITS)];

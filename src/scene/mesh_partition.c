@@ -46,8 +46,7 @@ typedef struct Item {
     uint32_t triangle; /* of the patch's source */
 } Item;
 
-/* For each axis, whether a triangle's normal is beyond a half each way along it, and whether it is positive.
- */
+/* For each axis, whether a triangle's normal is below -0.5, above 0.5, and above 0. */
 typedef struct Facing {
     uint64_t far_ways; /* six counters of FACING_BITS, so that one sum counts all six ways */
     bool positive[3];

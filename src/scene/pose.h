@@ -119,6 +119,5 @@ typedef struct Scene Scene;
 /* A pure function of the time. The pose lives in `arena` and in the scene. */
 bool scene_pose(const Scene *scene, double time, Arena *arena, Pose *pose);
 
-/* Changes whenever a setting, a shot or a file does: what a renderer kept from earlier frames is then void.
- */
+/* Changes whenever a setting, a shot or a file does: what a renderer has kept is then void. */
 uint64_t scene_revision(const Scene *scene);

@@ -121,8 +121,7 @@ Phrase setting_describe(const Setting *setting);
 /* Returns NULL if the value suits the setting; else the part of it that does not, and why. */
 const Json *setting_check(const Setting *setting, const Json *value, Phrase *why);
 
-/* Stores a value that setting_check() accepts. With keys that is its value at time 0, and `tracks` gains one.
- */
+/* Stores a value that setting_check() accepts. With keys: the value at time 0, and a new track. */
 bool setting_read(Arena *arena, const Setting *setting, const Json *value, void *record,
                   const Track **tracks);
 

@@ -8,8 +8,7 @@
 #include "formats/image.h"
 #include "formats/json.h"
 
-/* Of the longest side: far above the rounding of a model that is exported again, far below a visible change.
- */
+/* Of the longest side: far above the rounding of a second export, far below a visible change. */
 static const double BOUNDS_TOLERANCE = 1e-4;
 
 const char *ombra_verdict_name(ombra_verdict verdict)

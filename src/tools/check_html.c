@@ -29,8 +29,7 @@ static uint8_t sample_as_byte(const ombra_image *image, size_t index)
     return (uint8_t)(value > 0 ? value < 1 ? value * 255 + 0.5f : 255 : 0);
 }
 
-/* The image's first channels, in 8 bits. Encoding it afresh also drops any gamma that a browser would apply.
- */
+/* The image's first channels, in 8 bits. Encoding it afresh drops any gamma that a browser would apply. */
 static void append_image(Buffer *out, Arena *arena, const ombra_image *image, int channels,
                          const char *attributes)
 {

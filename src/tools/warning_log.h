@@ -1,5 +1,4 @@
-/* Takes over a context's warnings for a while, so that each is given once and says which input it is about.
- */
+/* Takes over a context's warnings, so that each is given once and names its input. */
 #pragma once
 
 #include "base/context.h"

@@ -75,7 +75,8 @@ TEST(json_prints_valid_and_short_text)
     const double numbers[] = {0.1, -3, 0.1 + 0.2, 1e21, INFINITY};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         CHECK(buffer_print(&out, " ") && json_print_number(&out, numbers[i]));
-    CHECK_CONTAINS(out.data, "\"a\\\"\\\\\\u000a\\ufffd \xc3\xa9\\u009b\\ufffd\\ufffd\\ufffd\" 0.1 -3 "
+    CHECK_CONTAINS(out.data, "\"a\\\"\\\\\\u000a\xef\xbf\xbd \xc3\xa9\\u009b"
+                             "\xef\xbf\xbd\xef\xbf\xbd\xef\xbf\xbd\" 0.1 -3 "
                              "0.30000000000000004 1e+21 null");
     buffer_free(&out);
 }
