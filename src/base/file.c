@@ -86,18 +86,31 @@ static bool write_then_rename(char *temporary, const char *path, Bytes bytes)
     return false;
 }
 
+/* Renaming would replace a device, or a link such as /dev/stdout while that stream goes to a file. */
+static bool is_replaceable(const char *path)
+{
+    struct stat link, target, stream;
+    if (lstat(path, &link) != 0 || stat(path, &target) != 0)
+        return true;
+    for (int file = 0; S_ISLNK(link.st_mode) && file <= STDERR_FILENO; file++)
+        if (fstat(file, &stream) == 0 && stream.st_dev == target.st_dev && stream.st_ino == target.st_ino)
+            return false;
+    return S_ISREG(target.st_mode);
+}
+
 bool file_write(Context *context, const char *path, Bytes bytes)
 {
     if (strcmp(path, "-") == 0)
         return write_all(STDOUT_FILENO, bytes) || fail(context, "standard output: %s", strerror(errno));
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) /* renaming would replace a device */
+    if (!is_replaceable(path))
         return fail(context, "%s: cannot write: not a regular file", path);
     Buffer temporary = {.context = context};
-    sigset_t before = block_interrupts(); /* so that none leaves the temporary file behind */
-    bool ok = buffer_print(&temporary, "%s.%ld-%.0f.part", path, (long)getpid(), clock_seconds() * 1e9) &&
-              (write_then_rename(temporary.data, path, bytes) ||
-               fail(context, "%s: cannot write: %s", path, strerror(errno)));
+    int kept = (int)(path_file_name(path) - path) + 200; /* with the ending, within NAME_MAX */
+    sigset_t before = block_interrupts();                /* so that none leaves the temporary file behind */
+    bool ok =
+        buffer_print(&temporary, "%.*s.%ld-%.0f.part", kept, path, (long)getpid(), clock_seconds() * 1e9) &&
+        (write_then_rename(temporary.data, path, bytes) ||
+         fail(context, "%s: cannot write: %s", path, strerror(errno)));
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     buffer_free(&temporary);
     return ok;

@@ -271,6 +271,18 @@ static bool refuse_mixed_folders(Check *check)
     return true;
 }
 
+static bool refuse_report_over_input(Check *check, const char *report)
+{
+    for (size_t i = 0; report && path_exists(report) && i < check->inputs.count; i++) {
+        const char *input = path_join(&check->arena, check->folder, check->inputs.items[i]);
+        if (!input)
+            return false;
+        if (is_same_file(report, input))
+            return fail(check->context, "the report would overwrite %s, which is an input", report);
+    }
+    return true;
+}
+
 static bool validate(Check *check)
 {
     const ombra_check_desc *desc = check->desc;
@@ -303,6 +315,7 @@ static bool list_files(Check *check)
     }
     check->only_below = path_join(arena, desc->only, "*");
     return context_alive(check->context) && (!(desc->update || desc->prune) || refuse_mixed_folders(check)) &&
+           refuse_report_over_input(check, desc->html) && refuse_report_over_input(check, desc->junit) &&
            goldens_list(arena, desc, &check->goldens);
 }
 

@@ -335,8 +335,8 @@ static bool make_tour(Tour *tour, ombra_scene *scene, const ombra_passes_desc *d
     Arena *arena = &tour->arena;
     if (!desc || !desc->output)
         return fail(arena->context, "passes: an output folder is needed");
-    tour->page =
-        (PassesPage){arena, desc->output, .contents.context = arena->context, .body.context = arena->context};
+    tour->page = (PassesPage){arena, scene, desc->output, .contents.context = arena->context,
+                              .body.context = arena->context};
     if (!trace_planes(arena, scene, desc->time, &tour->planes))
         return false;
     const Frame *frame = &tour->planes.base.frame;

@@ -1,6 +1,7 @@
 #include "tools/passes_page.h"
 
 #include "formats/escape.h"
+#include "tools/takes.h"
 
 static const char STYLE[] =
     ":root { color-scheme: light dark; --page: #f6f6f4; --dim: #565d68; --line: #cfd2d8 }\n"
@@ -51,7 +52,8 @@ bool page_picture(PassesPage *page, const char *name, const Image *image, const 
 {
     const char *file = name ? arena_print(page->arena, "%s.png", name) : NULL;
     const char *path = path_join(page->arena, page->folder, file);
-    if (!path || !title || !caption || !image_write(page->arena->context, path, image))
+    if (!path || !title || !caption || !require_unread(page->scene, path) ||
+        !image_write(page->arena->context, path, image))
         return false;
     open_section(page);
     title = safe(page, title);

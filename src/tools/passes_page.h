@@ -5,6 +5,7 @@
 
 typedef struct PassesPage {
     Arena *arena;
+    const ombra_scene *scene;
     const char *folder;
     Buffer contents, body;
     /* Shown only when it gets a picture. */

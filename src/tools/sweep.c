@@ -179,7 +179,8 @@ static bool run(Sweep *sweep)
         if (!take_step(sweep, step))
             return false;
     const char *sheet = path_join(&sweep->arena, sweep->desc->output, "sheet.png");
-    return sheet && image_write(sweep->arena.context, sheet, &sweep->sheet.image) &&
+    return sheet && require_unread(sweep->scene, sheet) &&
+           image_write(sweep->arena.context, sheet, &sweep->sheet.image) &&
            (!sweep->desc->pixel || (write_text(sweep, "values.csv", &sweep->table) && write_plot(sweep)));
 }
 

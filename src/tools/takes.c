@@ -4,6 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "api/scene.h"
+#include "import/scene_file.h"
+
 static const double DEFAULT_FPS = 30;
 
 static bool has_any_extension(const char *path, const char *const *extensions)
@@ -119,6 +122,17 @@ bool fail_in(Context *context, const char *place, const ombra_error *error)
 bool fail_no_shot(Context *context, const char *path, const char *glob)
 {
     return fail(context, "%s: no shot matches '%s' (`ombra info` lists them)", path, glob);
+}
+
+bool require_unread(const ombra_scene *scene, const char *path)
+{
+    const Buffer *list = &scene->source->assets.files_read;
+    const char *const *files = (const char *const *)list->data;
+    for (size_t i = 0; i < list->size / sizeof *files; i++)
+        if (is_same_file(path, files[i]))
+            return fail(scene->context,
+                        "an output would overwrite %s, which the input reads: choose another folder", path);
+    return true;
 }
 
 bool require_pixel(Context *context, const ombra_scene *scene, int x, int y)

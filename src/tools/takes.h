@@ -40,5 +40,8 @@ ombra_frame_desc take_frame(const ombra_takes_desc *desc, const ombra_scene *sce
 bool fail_in(Context *context, const char *place, const ombra_error *error);
 bool fail_no_shot(Context *context, const char *path, const char *glob);
 
+/* Fails if the output at `path` is a file that the scene has read. */
+bool require_unread(const ombra_scene *scene, const char *path);
+
 /* Fails unless the pixel lies in the scene's image. */
 bool require_pixel(Context *context, const ombra_scene *scene, int x, int y);

@@ -82,6 +82,27 @@ TEST(an_output_never_replaces_a_file_that_an_input_reads)
     CHECK_EQUAL(read_image("b.png").width, 9);
 }
 
+TEST(an_output_may_have_the_longest_name_but_never_replaces_a_link_to_a_stream)
+{
+    write_flat_scene("a.json", RAMP, "");
+    RUN(0, NULL, "name=$(printf %0251d 0).png && ombra render a.json -o $name && test -s $name");
+    RUN(2, "not a regular file", "ln -s log stdout && ombra render a.json --report stdout > log");
+    RUN(0, NULL, "test -h stdout");
+}
+
+TEST(no_tool_replaces_a_file_that_its_input_reads)
+{
+    write_flat_scene("s/a.json", "[1, 1, 1], \"base_color_map\": \"final.png\"", "");
+    write_grey_image("s/final.png", 2, 2, 77);
+    write_grey_image("sheet.png", 2, 2, 77);
+    RUN(2, "would overwrite s/final.png", "ombra passes s/a.json -o s");
+    RUN(2, "would overwrite ./sheet.png", "ombra sweep s/a.json --vary time=0..1 --sky sheet.png -o .");
+    CHECK(read_image("s/final.png").width == 2 && read_image("sheet.png").width == 2);
+    RUN(2, "would overwrite s/a.json", "ombra check s g --report s/a.json");
+    RUN(2, "would overwrite ./s/a.json", "ombra check s g --junit ./s/a.json");
+    RUN(0, NULL, "ombra render s/a.json");
+}
+
 TEST(a_bad_input_does_not_stop_the_rest)
 {
     test_write_text("in/a.json", "{");
