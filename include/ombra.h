@@ -481,8 +481,9 @@ const ombra_term *ombra_explain(ombra_scene *scene, double time, int x, int y, o
 
 typedef struct ombra_passes_desc {
     double time;
-    const char *output; /* a folder */
-    const char *title;  /* of the page; may be NULL */
+    const char *output;  /* a folder */
+    const char *title;   /* of the page; may be NULL */
+    ombra_region region; /* of the camera's pictures to keep; all zero: the whole image */
 } ombra_passes_desc;
 
 /* Writes a PNG of each of a frame's buffers and shadow maps, and index.html, which shows them in order. */

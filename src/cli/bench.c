@@ -144,7 +144,7 @@ const Command BENCH_COMMAND = {
     .operands = "INPUT",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = GROUPS_OF_A_PICTURE | GROUP_SEQUENCE | GROUP_JSON,
+    .groups = GROUPS_OF_A_PICTURE | GROUP_JSON,
     .summary = "Time each frame, by pass",
     .description =
         "Renders each frame once and times it, from the scene to pixels in memory, without loading or "

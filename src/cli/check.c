@@ -46,7 +46,7 @@ const Command CHECK_COMMAND = {
     .operands = "SCENES GOLDEN",
     .min_operands = 2,
     .max_operands = 2,
-    .groups = GROUP_CHECK | GROUPS_OF_A_PICTURE | GROUP_SEQUENCE | GROUP_TOLERANCE | GROUP_JSON,
+    .groups = GROUP_CHECK | GROUPS_OF_A_PICTURE | GROUP_TOLERANCE | GROUP_JSON,
     .summary = "Render a folder of scenes and compare them with their goldens",
     .description =
         "Renders every shot of every scene below SCENES and compares it with its golden: GOLDEN/a.png for "

@@ -109,7 +109,7 @@ const Command EXPLAIN_COMMAND = {
     .operands = "INPUT",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = GROUP_EXPLAIN | GROUP_SCENE | GROUP_STUDIO | GROUP_MACHINE | GROUP_JSON,
+    .groups = GROUP_EXPLAIN | GROUP_SCENE | GROUP_SEQUENCE | GROUP_STUDIO | GROUP_MACHINE | GROUP_JSON,
     .summary = "Print how one pixel got its colour, term by term",
     .description =
         "Renders the pixel that --pixel names with tracing on, and prints what the kernels worked out "

@@ -86,7 +86,7 @@ const Option OPTIONS[] = {
 
     {GROUP_FRAME | GROUP_EXPLAIN | GROUP_PASSES, "time", "SECONDS", VALUE_OPTIONAL, AT(time), .low = -1e9,
      .high = 1e9, .help = "The moment to render. Default: the shot's, or 0."},
-    {GROUP_FRAME, "region", "X,Y,W,H", VALUE_INTEGERS, AT(region), .high = OMBRA_MAX_SIDE,
+    {GROUP_FRAME | GROUP_PASSES, "region", "X,Y,W,H", VALUE_INTEGERS, AT(region), .high = OMBRA_MAX_SIDE,
      .help = "Render only this part: the same bytes as in the whole image."},
     {GROUP_FRAME, "view", "color|depth|normal|albedo|id", VALUE_CHOICE, AT(view),
      .help = "What the image shows. In a .pfm, depth is in metres along the view axis."},

@@ -8,7 +8,8 @@ static Status run_passes(ombra_context *context, const Arguments *arguments)
     ombra_error error;
     ombra_frame_desc frame = {0};
     ombra_scene *scene = ombra_scene_load_take(context, input, &arguments->takes, &frame, &error);
-    ombra_passes_desc passes = {frame.time, arguments->output ? arguments->output : "ombra-passes", title};
+    ombra_passes_desc passes = {frame.time, arguments->output ? arguments->output : "ombra-passes", title,
+                                frame.region};
     bool written = scene && ombra_passes(scene, &passes, &error);
     ombra_scene_destroy(scene);
     if (!written)
@@ -22,7 +23,7 @@ const Command PASSES_COMMAND = {
     .operands = "INPUT",
     .min_operands = 1,
     .max_operands = 1,
-    .groups = GROUP_PASSES | GROUP_SCENE | GROUP_STUDIO | GROUP_MACHINE,
+    .groups = GROUP_PASSES | GROUP_SCENE | GROUP_SEQUENCE | GROUP_STUDIO | GROUP_MACHINE,
     .summary = "Write every buffer and shadow map of a frame, and a page that shows them",
     .description =
         "Renders one frame with tracing on, and writes a PNG of each buffer, shadow map and shadow mask "

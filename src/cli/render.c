@@ -180,7 +180,7 @@ const Command RENDER_COMMAND = {
     .operands = "INPUT...",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
-    .groups = GROUP_RENDER | GROUPS_OF_A_PICTURE | GROUP_SEQUENCE | GROUP_JSON,
+    .groups = GROUP_RENDER | GROUPS_OF_A_PICTURE | GROUP_JSON,
     .summary = "Render scene files or models to images",
     .description =
         "Renders scene files, and bare models (glTF, GLB, OBJ, STL, PLY) in a studio. A folder means "

@@ -15,6 +15,7 @@ typedef struct Tour {
     Planes planes;
     PassesPage page;
     Image image; /* each picture of the camera's in turn */
+    Rect region; /* the part of it that is shown */
     Plane plane;
     Developer developer;
 } Tour;
@@ -40,6 +41,24 @@ static Developer plain(Float3 offset, float scale)
     return (Developer){offset, scale, TONEMAP_NONE, false};
 }
 
+/* Shows the region of one of the camera's pictures. */
+static bool show_picture(Tour *tour, const char *name, const Image *whole, const char *title,
+                         const char *caption)
+{
+    Rect region = tour->region;
+    Image part = {region.x1 - region.x0, region.y1 - region.y0, whole->channels, whole->type, NULL};
+    size_t row_size = image_row_size(&part);
+    part.pixels = memory_allocate(tour->arena.context, image_size(&part));
+    for (int y = 0; part.pixels && y < part.height; y++)
+        memcpy((uint8_t *)part.pixels + (size_t)y * row_size,
+               (const uint8_t *)whole->pixels + (size_t)(region.y0 + y) * image_row_size(whole) +
+                   (size_t)region.x0 * image_pixel_size(whole),
+               row_size);
+    bool ok = part.pixels && page_picture(&tour->page, name, &part, title, caption);
+    memory_free(tour->arena.context, part.pixels);
+    return ok;
+}
+
 typedef enum Look { LOOK_NUMBERS, LOOK_COLOR, LOOK_LIGHT, LOOK_PRE_EXPOSED } Look;
 
 typedef struct Shown {
@@ -60,7 +79,7 @@ static bool show(Tour *tour, const Shown *shown)
         }
         if (!plane_is_empty(&tour->planes, shown->plane) &&
             !(develop(tour, shown->plane, developer) &&
-              page_picture(&tour->page, shown->name, &tour->image, shown->title, shown->caption)))
+              show_picture(tour, shown->name, &tour->image, shown->title, shown->caption)))
             return false;
     }
     return true;
@@ -99,8 +118,8 @@ static bool show_depth(Tour *tour)
         }
     }
     return develop(tour, PLANE_DEPTH, plain((Float3){0}, 1)) &&
-           page_picture(
-               &tour->page, "depth", &tour->image, "Depth",
+           show_picture(
+               tour, "depth", &tour->image, "Depth",
                arena_print(&tour->arena,
                            "White at %.4g m, dark grey at %.4g m, and black where there is no surface.", near,
                            far));
@@ -137,8 +156,8 @@ static bool show_tiles(Tour *tour)
         draw_text(&tour->image, (Rect){rect.x0 + 6, rect.y0 + 6, rect.x0 + TILE_SIZE, rect.y1},
                   most < 1000000 ? 3 : 2, label);
     }
-    return page_picture(
-        &tour->page, "tiles", &tour->image, "The tiles' load",
+    return show_picture(
+        tour, "tiles", &tour->image, "The tiles' load",
         "How many clusters of opaque triangles are in each tile's bin. A thread takes one tile at a time.");
 }
 
@@ -154,7 +173,7 @@ static bool show_visibility(Tour *tour)
         false);
     return show_tiles(tour) && show_depth(tour) && show(tour, TRIANGLES) &&
            develop(tour, PLANE_POINTS, plain((Float3){-0.2f, -0.2f, -0.2f}, 0.3f)) &&
-           page_picture(&tour->page, "points", &tour->image, "Points to shade",
+           show_picture(tour, "points", &tour->image, "Points to shade",
                         "One for each triangle in a pixel: nearly black for one, white for four.");
 }
 
@@ -252,13 +271,12 @@ static bool show_masks(Tour *tour)
         with_maps += planes->base.frame.shadows.shadows[i].map_count > 0;
         if (planes->mask_of_shadow[i] &&
             !(develop(tour, planes->mask_of_shadow[i], plain(NOT_LOOKED_UP, 1)) &&
-              page_picture(&tour->page, arena_print(&tour->arena, "shadow-%u-mask", i), &tour->image,
-                           name_of_shadow(tour, i),
-                           info->caster
-                               ? arena_print(&tour->arena,
-                                             "It asks for %.4g texels; alpha %.4g, time fade %.4g.",
-                                             info->requested_resolution, info->alpha, info->time_fade)
-                               : arena_print(&tour->arena, "Alpha %.4g.", info->alpha))))
+              show_picture(
+                  tour, arena_print(&tour->arena, "shadow-%u-mask", i), &tour->image, name_of_shadow(tour, i),
+                  info->caster
+                      ? arena_print(&tour->arena, "It asks for %.4g texels; alpha %.4g, time fade %.4g.",
+                                    info->requested_resolution, info->alpha, info->time_fade)
+                      : arena_print(&tour->arena, "Alpha %.4g.", info->alpha))))
             return false;
     }
     if (with_maps > planes->mask_count)
@@ -323,11 +341,24 @@ static bool show_result(Tour *tour)
         false);
     if (most > 0 &&
         !(develop(tour, PLANE_LAYERS, plain((Float3){0}, 1 / most)) &&
-          page_picture(&tour->page, "layers", &tour->image, "Layers",
+          show_picture(tour, "layers", &tour->image, "Layers",
                        arena_print(&tour->arena, "How many lie over each pixel: white is %g.", most))))
         return false;
-    return page_picture(&tour->page, "final", &tour->planes.base.image, "Final",
+    return show_picture(tour, "final", &tour->planes.base.image, "Final",
                         "The bytes that ombra render writes.");
+}
+
+static bool choose_region(Tour *tour, ombra_scene *scene, ombra_region given)
+{
+    ombra_output output = ombra_scene_output(scene);
+    if (!given.x && !given.y && !given.width && !given.height)
+        given = (ombra_region){0, 0, output.width, output.height};
+    if (given.x < 0 || given.y < 0 || given.width < 1 || given.height < 1 ||
+        given.width > output.width - given.x || given.height > output.height - given.y)
+        return fail(scene->context, "the region %d,%d,%d,%d is not within the %dx%d image", given.x, given.y,
+                    given.width, given.height, output.width, output.height);
+    tour->region = (Rect){given.x, given.y, given.x + given.width, given.y + given.height};
+    return true;
 }
 
 static bool make_tour(Tour *tour, ombra_scene *scene, const ombra_passes_desc *desc)
@@ -337,7 +368,7 @@ static bool make_tour(Tour *tour, ombra_scene *scene, const ombra_passes_desc *d
         return fail(arena->context, "passes: an output folder is needed");
     tour->page = (PassesPage){arena, scene, desc->output, .contents.context = arena->context,
                               .body.context = arena->context};
-    if (!trace_planes(arena, scene, desc->time, &tour->planes))
+    if (!choose_region(tour, scene, desc->region) || !trace_planes(arena, scene, desc->time, &tour->planes))
         return false;
     const Frame *frame = &tour->planes.base.frame;
     Image *image = &tour->image;

@@ -43,8 +43,10 @@ static bool plan(Sweep *sweep)
     const SweepRange *range = &sweep->range;
     if (!range_parse(&sweep->arena, desc->vary, &sweep->range))
         return false;
-    if (!range->setting && desc->takes.time)
-        return fail(context, "--time and --vary time both say when to render: give one");
+    if (!range->setting &&
+        (desc->takes.time || (desc->takes.frame_count && !desc->takes.scene.studio.turntable)))
+        return fail(context, "%s and --vary time both say when to render: give one",
+                    desc->takes.time ? "--time" : "--frames");
     for (int i = 1; i < range->count; i++)
         if (fabs(range->to[i] - range->from[i]) > fabs(range->to[sweep->axis] - range->from[sweep->axis]))
             sweep->axis = i;
@@ -202,6 +204,7 @@ bool ombra_sweep(ombra_context *context, const ombra_sweep_desc *desc, ombra_err
     }
     warning_log_end(&log);
     ombra_scene_destroy(sweep.scene);
+    ombra_context_set_timeout(context, 0);
     buffer_free(&sweep.table);
     arena_free(&sweep.arena);
     return context_finish(context, error);

@@ -58,6 +58,20 @@ TEST(each_pass_shows_what_its_formula_gives)
     CHECK(channel_at(&map, 0, 0, 0) < 20);
 }
 
+TEST(passes_and_explain_take_a_frame_of_a_turntable_and_passes_a_region)
+{
+    write_tetrahedron("a.obj", 1);
+    RUN(0, NULL,
+        "set -- a.obj --size 32x24 --region 10,6,9,7 && ombra render \"$@\" --azimuth 120 && "
+        "ombra passes \"$@\" --turntable 4 --frames 1 -o p && cmp a.png p/final.png");
+    CHECK(read_image("p/normals.png").width == 9 && read_image("p/depth.png").height == 7);
+    CHECK_EQUAL(
+        json_at(RUN(0, NULL, "ombra explain a.obj --pixel 1,1 --frames 6 --fps 4 --json"), "time")->number,
+        1.5);
+    RUN(2, "choose one", "ombra explain a.obj --pixel 1,1 --frames 0..1");
+    RUN(2, "not within the 32x24 image", "ombra passes a.obj --size 32x24 --region 30,0,3,3");
+}
+
 TEST(the_page_of_passes_links_every_picture_and_keeps_names_as_text)
 {
     test_write_text("<i>.json", LID);

@@ -106,10 +106,22 @@ TEST(a_wrong_sweep_is_refused_and_writes_nothing)
         {"--vary time=1...5", "expected PATH=A..B"},
         {"--vary 'camera.position=[1,2,3]..4'", "expected PATH=A..B"},
         {"--vary time=0..1 --time 1", "give one"},
+        {"--vary time=0..1 --frames 1", "give one"},
         {"--vary time=0..1 --steps 1", "--steps"},
         {"--vary time=0..1 --pixel 48,0", "outside the 48x32 image"}};
     test_write_text("floor.json", FLOOR);
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         RUN(2, CASES[i][1], arena_print(test_arena(), "ombra sweep floor.json %s", CASES[i][0]));
     RUN(1, NULL, "test -e ombra-sweep");
+}
+
+TEST(a_sweeps_timeout_ends_with_it)
+{
+    ombra_sweep_desc desc = {.input = test_write_text("floor.json", FLOOR),
+                             .takes.timeout = 1e-9,
+                             .vary = "time=0..1",
+                             .output = test_path("out")};
+    ombra_error error;
+    CHECK(!ombra_sweep(test_context(), &desc, &error) && error.status == OMBRA_CANCELLED);
+    CHECK(context_alive(test_context()));
 }
