@@ -1,5 +1,6 @@
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/cases.h"
 #include "cli/console.h"
@@ -66,8 +67,11 @@ static Status run_compare(ombra_context *context, const Arguments *arguments)
 {
     const char *a = arguments->operands.names[0], *b = arguments->operands.names[1];
     if (is_folder(a) != is_folder(b)) {
-        print_error("%s is a folder and %s is not: give two images or two folders", is_folder(a) ? a : b,
-                    is_folder(a) ? b : a);
+        const char *folder = is_folder(a) ? a : b, *other = is_folder(a) ? b : a;
+        if (access(other, F_OK) != 0)
+            print_error("%s: no such file or folder", other);
+        else
+            print_error("%s is a folder and %s is not: give two images or two folders", folder, other);
         return STATUS_ERROR;
     }
     ombra_check_summary summary;

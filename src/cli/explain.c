@@ -115,7 +115,7 @@ const Command EXPLAIN_COMMAND = {
         "Renders the pixel that --pixel names with tracing on, and prints what the kernels worked out "
         "for each surface in it: the material, each light and shadow, the sky, skin, exposure, the "
         "tone curve and the final bytes.",
-    .examples = {{"ombra explain scene.json --pixel 640,400", "Why is this pixel dark?"},
+    .examples = {{"ombra explain scene.json --pixel 640,400", "Why this pixel is dark"},
                  {"ombra explain scene.json --pixel 640,400 --shot modulated --json",
                   "The same for a script"}},
     .run = run_explain};

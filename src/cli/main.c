@@ -21,7 +21,9 @@ const Command *command_find(const char *name)
             return COMMANDS[count];
     }
     const char *nearest = ombra_nearest_name(name, (ombra_names){names, count});
-    if (strchr(name, '.'))
+    if (name[0] == '-')
+        print_error("the command comes before %s: see `ombra --help`", name);
+    else if (strchr(name, '.'))
         print_error("unknown command '%s': did you mean `ombra render %s`?", name, name);
     else if (nearest)
         print_error("unknown command '%s': did you mean %s?", name, nearest);

@@ -102,7 +102,7 @@ const Option OPTIONS[] = {
      .help = "Where the camera stands, from +Z towards +X. Default: 30."},
     {GROUP_STUDIO, "elevation", "DEGREES", VALUE_OPTIONAL, AT(elevation), .low = -90, .high = 90,
      .help = "How far the camera is above the horizon. Default: 20."},
-    {GROUP_STUDIO, "zoom", "FACTOR", VALUE_NUMBER, AT(takes.scene.studio.zoom), .low = 1e-3, .high = 1e6,
+    {GROUP_STUDIO, "zoom", "FACTOR", VALUE_NUMBER, AT(takes.scene.studio.zoom), .low = 1e-3, .high = 1e3,
      .help = "Above 1, the model looks larger."},
     {GROUP_STUDIO, "up", "y|z", VALUE_CHOICE, AT(up), .low = OMBRA_UP_Y,
      .help = "The model's vertical axis. Default: z for STL, otherwise y."},

@@ -156,8 +156,12 @@ static bool copy_desc(SceneSource *source, const ombra_scene_desc *desc)
                                       .file_read = desc->file_read,
                                       .user = desc->user};
     const char **folders = ARENA_NEW(arena, const char *, desc->allowed_folder_count);
-    for (size_t i = 0; folders && i < desc->allowed_folder_count; i++)
+    for (size_t i = 0; folders && i < desc->allowed_folder_count; i++) {
         folders[i] = arena_print(arena, "%s", desc->allowed_folders[i]);
+        if (!is_folder(desc->allowed_folders[i]))
+            warn(arena->context, "--allow %s has no effect: there is no such folder",
+                 desc->allowed_folders[i]);
+    }
     source->assets.allowed_folders = folders;
     source->assets.allowed_count = desc->allowed_folder_count;
     for (size_t i = 0; i < desc->setting_count; i++)
@@ -182,7 +186,7 @@ static bool open_scene_file(SceneSource *source, const char *path, const char *t
     Context *context = source->arena.context;
     if (!read_documents(source, path, text)) {
         const char *dot = strrchr(path, '.');
-        if (!text && source->document_count == 0 && dot && !strchr(dot, '/') &&
+        if (!text && source->document_count == 0 && path_exists(path) && dot && !strchr(dot, '/') &&
             strncasecmp(dot, ".json", 5) != 0)
             failure_add_place(
                 context,

@@ -1,4 +1,4 @@
-/* Warnings for settings that can have no effect. Each names the cure. */
+/* Warnings for settings that can have no effect, or look like a slip. Each names the cure. */
 #include "import/scene_file_build.h"
 
 /* The kinds of caster that a scene has. */
@@ -35,17 +35,21 @@ static bool has_per_object_shadow(const Pose *pose, Casters casters)
     return false;
 }
 
+static void warn_once(Build *build, NameTable *warned, const SettingNode *node, const char *message)
+{
+    const char *text = message ? arena_print(&build->arena, "%s %s", node_place(node).text, message) : NULL;
+    if (!text || name_table_find(warned, NULL, text))
+        return;
+    warn(build->context, "%s", text);
+    char *key = context_alive(build->context) ? arena_print(warned->arena, "%s", text) : NULL;
+    if (key)
+        name_table_put(warned, NULL, key, key);
+}
+
 static void advise(Build *build, NameTable *warned, const SettingNode *node, const char *why)
 {
-    if (!node)
-        return;
-    Place place = node_place(node);
-    if (name_table_find(warned, why, place.text))
-        return;
-    warn(build->context, "%s has no effect: %s", place.text, why);
-    char *key = context_alive(build->context) ? arena_print(warned->arena, "%s", place.text) : NULL;
-    if (key)
-        name_table_put(warned, why, key, key);
+    if (node)
+        warn_once(build, warned, node, arena_print(&build->arena, "has no effect: %s", why));
 }
 
 static bool is_always_one(const Scene *scene)
@@ -76,6 +80,25 @@ static void advise_on_materials(Build *build, NameTable *warned)
                    "material with objects.NAME.materials.MATERIAL");
 }
 
+/* A path creates what is missing, so a slip in a light's name adds a light. */
+static void advise_on_lights(Build *build, NameTable *warned)
+{
+    const SettingNode *first = node_first(node_member(build->tree.root, "lights"));
+    for (const SettingNode *node = first; node; node = node->next) {
+        if (!node->made_by_path || strchr(node->name, '/') || node_member(node, "type") ||
+            node_member(node, "direction"))
+            continue;
+        Nearest nearest = {.wanted = node->name};
+        for (const SettingNode *other = first; other != node; other = other->next)
+            nearest_consider(&nearest, other->name);
+        if (nearest.best && nearest.distance <= 2)
+            warn_once(build, warned, node,
+                      arena_print(&build->arena,
+                                  "is a new light, not \"%.80s\"; if you mean that, give it a type",
+                                  nearest.best));
+    }
+}
+
 bool build_advise(Build *build, NameTable *warned)
 {
     const Scene *scene = &build->scene;
@@ -100,5 +123,6 @@ bool build_advise(Build *build, NameTable *warned)
         advise(build, warned, node_member(node_member(root, "sky"), "intensity"),
                "the sky is black; give it a \"color\", a \"zenith\" and \"ground\", or an \"image\"");
     advise_on_materials(build, warned);
+    advise_on_lights(build, warned);
     return context_alive(build->context);
 }

@@ -205,6 +205,13 @@ static const char *writer_of(const char *output)
     return output + strlen(output) + 1;
 }
 
+static bool have_one_stem(const char *a, const char *b)
+{
+    a = path_file_name(a);
+    b = path_file_name(b);
+    return path_stem_length(a) == path_stem_length(b) && strncmp(a, b, (size_t)path_stem_length(a)) == 0;
+}
+
 static bool refuse_collisions(Context *context, Names outputs)
 {
     for (size_t i = 1; i < outputs.count; i++) {
@@ -215,9 +222,8 @@ static bool refuse_collisions(Context *context, Names outputs)
         if (strcmp(first, second) == 0)
             return fail(context, "%s would write %s more than once: put {frame} or {shot} in the output",
                         first, path);
-        return fail(context,
-                    "outputs collide: %s and %s would both write %s: put {name} or {path} in the output",
-                    first, second, path);
+        return fail(context, "outputs collide: %s and %s would both write %s: put %s in the output", first,
+                    second, path, have_one_stem(first, second) ? "{path}" : "{name} or {path}");
     }
     return true;
 }

@@ -29,6 +29,7 @@ TEST(compare_refuses_what_it_cannot_judge)
     test_write_text("bad.png", "\x89PNG");
     RUN(2, "bad.png", "ombra compare bad.png bad.png");
     RUN(2, "none.png", "ombra compare a.png none.png");
+    RUN(2, "none: no such file or folder", "ombra compare . none");
     RUN(2, "two images or two folders", "ombra compare . a.png");
     RUN(2, "would overwrite", "ombra compare a.png a.png --diff ./a.png");
     RUN(2, "for two folders", "ombra compare a.png a.png --junit j.xml");

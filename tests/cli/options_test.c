@@ -8,6 +8,7 @@ TEST(a_wrong_word_gets_the_nearest_right_one)
     RUN(2, "did you mean render?", "ombra rendr a.json");
     RUN(2, "ombra render chair.glb", "ombra chair.glb");
     RUN(2, "see `ombra --help`", "ombra frobnicate");
+    RUN(2, "the command comes before --threads", "ombra --threads 1 render a.json");
     RUN(2, "did you mean --transparent?", "ombra render a.json --transparant");
     RUN(2, "did you mean --size?", "ombra render a.json -size=4x4");
     RUN(2, "compare has no option --zoom", "ombra compare a b --zoom 2");
@@ -19,23 +20,50 @@ TEST(a_wrong_word_gets_the_nearest_right_one)
 
 TEST(a_wrong_value_names_its_option)
 {
-    static const char *const WRONG[][2] = {{"size", "0x4"},       {"size", "16385x1"},
-                                           {"size", "4"},         {"size", "4x4x4"},
-                                           {"time", "nan"},       {"time", "1e999"},
-                                           {"time", "1,5"},       {"frames", "5..2"},
-                                           {"frames", "1.5"},     {"frames", "-1..2"},
-                                           {"region", "1,2,3"},   {"region", "0,0,0,0"},
-                                           {"view", "colour"},    {"threads", "0"},
-                                           {"threads", "2.5"},    {"zoom", "0"},
-                                           {"elevation", "91"},   {"max-memory", "1X"},
-                                           {"max-memory", "-1G"}, {"timeout", "0"},
-                                           {"output", "''"},      {"turntable", "99999999999999999999"}};
+    static const char *const WRONG[][2] = {{"size", "0x4"},
+                                           {"size", "16385x1"},
+                                           {"size", "4"},
+                                           {"size", "4x4x4"},
+                                           {"time", "nan"},
+                                           {"time", "1e999"},
+                                           {"time", "1,5"},
+                                           {"frames", "5..2"},
+                                           {"frames", "1.5"},
+                                           {"frames", "-1..2"},
+                                           {"region", "1,2,3"},
+                                           {"region", "0,0,0,0"},
+                                           {"view", "colour"},
+                                           {"threads", "0"},
+                                           {"threads", "2.5"},
+                                           {"zoom", "0"},
+                                           {"zoom", "1001"},
+                                           {"elevation", "91"},
+                                           {"max-memory", "1X"},
+                                           {"max-memory", "-1G"},
+                                           {"timeout", "0"},
+                                           {"output", "''"},
+                                           {"turntable", "99999999999999999999"}};
     for (size_t i = 0; i < COUNT_OF(WRONG); i++)
         RUN(2, arena_print(test_arena(), "error: --%s: ", WRONG[i][0]),
             arena_print(test_arena(), "ombra render a.json --%s %s", WRONG[i][0], WRONG[i][1]));
     RUN(2, "--size needs a value", "ombra render a.json --size");
     RUN(2, "--output needs a value", "ombra render a.json -o --json");
     RUN(2, "--json takes no value", "ombra render a.json --json=no");
+}
+
+TEST(a_misspelt_path_is_named_as_missing)
+{
+    write_tetrahedron("a.obj", 1);
+    RUN(0, "--allow mpas has no effect", "ombra info a.obj --allow mpas");
+    RUN(2, "error: a.ojb: No such file", "ombra info a.ojb");
+    RUN(2, "so it was read as a scene file", "cp a.obj a.ojb && ombra info a.ojb");
+}
+
+TEST(a_slip_in_a_lights_name_is_a_warning)
+{
+    write_tetrahedron("a.obj", 1);
+    RUN(0, "lights.Sun is a new light, not \"sun\"", "ombra info a.obj --set lights.Sun.intensity=2");
+    RUN(0, NULL, "ombra info a.obj --strict --set lights.sun2.type=point --set lights.fill.intensity=2");
 }
 
 TEST(options_go_in_any_order_and_spelling)

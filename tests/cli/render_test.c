@@ -57,7 +57,9 @@ TEST(outputs_that_collide_are_refused_before_any_is_written)
     write_flat_scene("in/0.json", RAMP, TWO_SHOTS);
     write_flat_scene("in/a/x.json", RAMP, "");
     write_flat_scene("in/b/x.json", RAMP, "");
-    RUN(2, "in/a/x.json and in/b/x.json", "ombra render in -o out/");
+    Run run = RUN(2, "in/a/x.json and in/b/x.json", "ombra render in -o out/");
+    CHECK_CONTAINS(run.err, "put {path} in");
+    RUN(2, "put {name} or {path} in", "ombra render in/0.json in/a -o out/a.png");
     RUN(2, "put {frame} or {shot}", "ombra render in/0.json --frames 0..1 -o out/a.png");
     RUN(2, "put {frame} or {shot}", "ombra render in --shot '*' -o 'out/{path}.png'");
     RUN(2, "put {frame} or {shot}", "ombra render in/0.json --frames 0..1 -o 'out/{frame}/../a.png'");
