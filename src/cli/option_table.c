@@ -35,7 +35,7 @@ const Option OPTIONS[] = {
     {GROUP_CHECK, "allow-warnings", NULL, VALUE_SWITCH, AT(check.allow_warnings),
      .help = "Print warnings, but do not fail on them."},
     {GROUP_CHECK, "expect-only", NULL, VALUE_SWITCH, AT(check.expect_only),
-     .help = "Check each shot's expect list, and leave the goldens out of it."},
+     .help = "Check the expect lists, and leave the goldens out of it."},
     {GROUP_CHECK, "output", "DIR", VALUE_TEXT, AT(output), .letter = 'o',
      .help = "Where the actual and difference images of failures go. Default: ombra-failures."},
     {GROUP_CHECK | GROUP_COMPARE, "report", "FILE", VALUE_TEXT, AT(check.html),

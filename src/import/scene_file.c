@@ -82,8 +82,9 @@ static bool merge_changes(const SceneSource *source, const Buffer *changes, Sett
 static bool merge_settings(const SceneSource *source, const ombra_shot *shot, const Buffer *changes,
                            SettingTree *tree)
 {
+    /* What a file expects holds for its own picture only. */
     for (size_t i = source->document_count; i-- > 0;)
-        if (!tree_merge(tree, source->documents[i]))
+        if (!tree_merge(tree, source->documents[i]) || (i > 0 && !tree_assign(tree, "expect=null")))
             return false;
     if ((source->studio && !studio_add(source->studio, tree)) || !merge_changes(source, changes, tree))
         return false;
@@ -116,9 +117,7 @@ static bool make_build(SceneSource *source, Build *build, const ombra_shot *shot
     if (!tree_start(&build->tree, &build->arena, &SCENE_SETTINGS) ||
         !merge_settings(source, shot, changes, &build->tree) ||
         (occasion == ON_MEASURE && !tree_assign(&build->tree, "objects.ground=null")) ||
-        (occasion == ON_OPEN &&
-         !shots_read(&build->tree, &source->arena, &source->shots, &source->shot_count)) ||
-        !build_scene(build))
+        (occasion == ON_OPEN && !shots_read(&build->tree, source)) || !build_scene(build))
         return false;
     /* A scene with shots may hold settings that only some of them put to use. */
     bool as_rendered = occasion == ON_SHOT || (occasion == ON_OPEN && source->shot_count == 0);

@@ -16,7 +16,8 @@ typedef struct SceneSource {
     Studio *studio; /* NULL for a scene file */
     const ombra_shot *shots, *shot;
     size_t shot_count;
-    Buffer changes; /* "PATH=VALUE", each ending in a zero */
+    ombra_shot no_shot; /* holds the scene's own expectations */
+    Buffer changes;     /* "PATH=VALUE", each ending in a zero */
 
     Build *build;
     Scene scene; /* a copy of the build's, which keeps its address */
@@ -34,8 +35,8 @@ bool source_set(SceneSource *source, const char *assignment);
 bool source_select_shot(SceneSource *source, const ombra_shot *shot);
 bool source_turn(SceneSource *source, int frame);
 
-/* Checks the tree's shots, and lists them in `arena`. */
-bool shots_read(const SettingTree *tree, Arena *arena, const ombra_shot **shots, size_t *count);
+/* Checks the tree's shots, and lists them in the source. */
+bool shots_read(const SettingTree *tree, SceneSource *source);
 
 /* Merges what a shot of the tree changes into `into`. */
 bool shot_apply(const SettingNode *shot, SettingTree *into);

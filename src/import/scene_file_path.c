@@ -87,7 +87,7 @@ bool tree_set(SettingTree *tree, const char *path, Json value)
         leaf = member;
     }
     if (words_find("extends version", root->items->key) >= 0 ||
-        (value.line && strcasecmp(root->items->key, "shots") == 0))
+        (value.line && words_find("shots expect", root->items->key) >= 0))
         return fail_path(context, &value, path, "this can be given only at the top of a scene file", "");
     return tree_merge(tree, root);
 }

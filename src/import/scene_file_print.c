@@ -48,7 +48,7 @@ static bool print_node(Build *build, Buffer *out, const SettingNode *node, int d
         return print_value(out, node->json);
     bool ok = buffer_print(out, depth == 0 ? "{\n  \"version\": 1" : "{"), any = depth == 0;
     for (const SettingNode *child = node->first; ok && child; child = child->next) {
-        if (depth == 0 && words_find("$schema version extends shots", child->name) >= 0)
+        if (depth == 0 && words_find("$schema version extends shots expect", child->name) >= 0)
             continue;
         ok = buffer_print(out, "%s\n%*s", any ? "," : "", 2 * depth + 2, "") &&
              json_print_string(out, child->name) && buffer_print(out, ": ") &&

@@ -33,6 +33,19 @@ static bool read_expectation(Arena *scratch, Arena *arena, const Json *json, omb
     return expectation->why && expectation->place;
 }
 
+/* `node` is a shot, or the root. */
+static bool read_expectations(Arena *scratch, Arena *arena, const SettingNode *node, ombra_shot *shot)
+{
+    const SettingNode *expect = node_member(node, "expect");
+    shot->expectation_count = expect ? expect->json->count : 0;
+    ombra_expectation *expectations = ARENA_NEW(arena, ombra_expectation, shot->expectation_count);
+    shot->expectations = expectations;
+    bool ok = expectations != NULL;
+    for (size_t i = 0; ok && expect && i < shot->expectation_count; i++)
+        ok = read_expectation(scratch, arena, &expect->json->items[i], &expectations[i]);
+    return ok;
+}
+
 static bool is_safe_file_name(const char *name)
 {
     for (const char *at = name; *at; at++)
@@ -47,28 +60,26 @@ static bool read_shot(Arena *scratch, Arena *arena, const SettingNode *node, omb
         return node_fail(
             arena->context, node,
             "a shot's name becomes a file's, so it cannot be empty, begin with a dot or hold a slash");
-    const SettingNode *expect = node_member(node, "expect");
     const Track *tracks = NULL;
     SettingTree trial; /* finds a wrong path or value before any shot is rendered */
     shot->name = arena_print(arena, "%s", node->name);
-    shot->expectation_count = expect ? expect->json->count : 0;
-    ombra_expectation *expectations = ARENA_NEW(arena, ombra_expectation, shot->expectation_count);
-    shot->expectations = expectations;
-    bool ok = shot->name && expectations && node_read(scratch, node, shot, &tracks) &&
-              tree_start(&trial, scratch, &SCENE_SETTINGS) && shot_apply(node, &trial);
-    for (size_t i = 0; ok && expect && i < shot->expectation_count; i++)
-        ok = read_expectation(scratch, arena, &expect->json->items[i], &expectations[i]);
-    return ok;
+    return shot->name && node_read(scratch, node, shot, &tracks) &&
+           tree_start(&trial, scratch, &SCENE_SETTINGS) && shot_apply(node, &trial) &&
+           read_expectations(scratch, arena, node, shot);
 }
 
-bool shots_read(const SettingTree *tree, Arena *arena, const ombra_shot **shots, size_t *count)
+bool shots_read(const SettingTree *tree, SceneSource *source)
 {
-    const SettingNode *section = node_member(tree->root, "shots");
-    *count = section ? section->count : 0;
-    ombra_shot *shot = ARENA_NEW(arena, ombra_shot, *count);
-    *shots = shot;
+    Arena *arena = &source->arena;
+    const SettingNode *section = node_member(tree->root, "shots"),
+                      *expect = node_member(tree->root, "expect");
+    source->shot_count = section ? section->count : 0;
+    if (expect && source->shot_count)
+        return node_fail(arena->context, expect, "only a scene's shots are checked; move it into one");
+    ombra_shot *shot = ARENA_NEW(arena, ombra_shot, source->shot_count);
+    source->shots = shot;
     Arena scratch = {.context = arena->context};
-    bool ok = shot != NULL;
+    bool ok = shot && read_expectations(&scratch, arena, tree->root, &source->no_shot);
     for (const SettingNode *node = node_first(section); ok && node; node = node->next) {
         ok = read_shot(&scratch, arena, node, shot++);
         arena_reset(&scratch);

@@ -302,6 +302,9 @@ static const Setting SCENE[] = {
     {"lights", SETTING_NAMED, .members = LIGHT, .meaning = "Lights, and their shadows."},
     {"shots", SETTING_NAMED, .members = SHOT,
      .meaning = "Variations of the scene, each an image of its own."},
+    {"expect", SETTING_LIST, .members = EXPECTATION,
+     .meaning =
+         "For a scene without shots: pixels that `ombra check` tests. `extends` does not pass them on."},
     {0}};
 
 const Setting SCENE_SETTINGS = {"", SETTING_SECTION, .members = SCENE, .meaning = "An ombra scene."};

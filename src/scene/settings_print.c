@@ -143,6 +143,8 @@ static void print_tables(Buffer *out, const Setting *section, const char *path)
         buffer_print(out, "\n%s `%s`\n\n", path[0] ? "###" : "##", (const char *)inner.data);
         if (member != materials && member->members == materials->members)
             buffer_print(out, "The settings of `materials.NAME`. Here a map does not change its factor.\n");
+        else if (section == &SCENE_SETTINGS && member->type == SETTING_LIST)
+            buffer_print(out, "The settings of `shots.NAME.expect`.\n");
         else
             print_tables(out, member, inner.data);
         buffer_free(&inner);
@@ -151,13 +153,14 @@ static void print_tables(Buffer *out, const Setting *section, const char *path)
 
 bool settings_print_reference(Buffer *out)
 {
-    buffer_print(out, "# Scene settings\n\n"
-                      "<!-- Generated from src/scene/settings.c. -->\n\n"
-                      "Every setting of a [scene file](scene-file.md). Units are metres, seconds and "
-                      "degrees. A colour is linear\n"
-                      "`[r, g, b]` or sRGB `\"#rrggbb\"`. Outside `shots`, colours and all but whole numbers "
-                      "can be animated with\n"
-                      "`{\"keys\": [[time, value], ...]}`. No number may exceed 1e12 in size.\n\n");
+    buffer_print(out,
+                 "# Scene settings\n\n"
+                 "<!-- Generated from src/scene/settings.c. -->\n\n"
+                 "Every setting of a [scene file](scene-file.md). Units are metres, seconds and "
+                 "degrees. A colour is linear\n"
+                 "`[r, g, b]` or sRGB `\"#rrggbb\"`. Outside `shots` and `expect`, colours and real numbers "
+                 "can be animated with\n"
+                 "`{\"keys\": [[time, value], ...]}`. No number may exceed 1e12 in size.\n\n");
     print_tables(out, &SCENE_SETTINGS, "");
     return context_alive(out->context);
 }

@@ -105,7 +105,7 @@ static bool judge_take(Check *check, Input *input, const Take *take, Case *test)
     if (!take_select(input->scene, take, input->current, &error))
         return fail_in(context, input->path, &error);
     input->current = take;
-    if (!case_check_expectations(test, input->scene, take_shot(input->scene, take)))
+    if (!case_check_expectations(test, input->scene, take_expectations(input->scene, take)))
         return false;
     if (check->desc->expect_only)
         return true;
@@ -126,9 +126,8 @@ static bool check_take(Check *check, Input *input, const Take *take)
     const char *file = name ? arena_print(arena, "%s.png", name) : NULL;
     if (!file)
         return false;
-    const ombra_shot *shot = take_shot(input->scene, take);
     if (!(input->all_selected || is_selected(check, name)) ||
-        (check->desc->expect_only && !(shot && shot->expectation_count)))
+        (check->desc->expect_only && !take_expectations(input->scene, take)->expectation_count))
         return true;
     Case test = begin(check, name, file);
     if (test.result.golden)
@@ -249,7 +248,7 @@ static bool fail_without_cases(Check *check)
     static const char *const WANTED[] = {"scenes", "models", "images"};
     const ombra_check_desc *desc = check->desc;
     Case test = begin(check, desc->inputs, NULL);
-    const char *reason = desc->only || desc->takes.shots ? "no case matches" : "no shot has an expect";
+    const char *reason = desc->only || desc->takes.shots ? "no case matches" : "nothing has an expect";
     if (check->inputs.count == 0)
         reason = arena_print(test.arena, "no %s in this folder", WANTED[desc->source]);
     case_note(&test, OMBRA_FAILED, reason);

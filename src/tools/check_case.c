@@ -104,7 +104,7 @@ static void check_pixel(Case *test, const ombra_expectation *expect, const float
 
 bool case_check_expectations(Case *test, ombra_scene *scene, const ombra_shot *shot)
 {
-    if (!shot || shot->expectation_count == 0)
+    if (shot->expectation_count == 0)
         return true;
     ombra_output output = ombra_scene_output(scene);
     ombra_frame_desc frame = {.time = shot->time, .region = region_around(shot, output), .linear = true};

@@ -90,6 +90,12 @@ const ombra_shot *take_shot(const ombra_scene *scene, const Take *take)
     return take->shot && take->shot_index < count ? &shots[take->shot_index] : NULL;
 }
 
+const ombra_shot *take_expectations(const ombra_scene *scene, const Take *take)
+{
+    const ombra_shot *shot = take_shot(scene, take);
+    return shot ? shot : &scene->source->no_shot;
+}
+
 bool take_select(ombra_scene *scene, const Take *take, const Take *previous, ombra_error *error)
 {
     bool same_shot = previous && take->shot == previous->shot;

@@ -30,6 +30,9 @@ bool takes_list(Arena *arena, const ombra_takes_desc *desc, const char *path, co
 /* NULL for none. */
 const ombra_shot *take_shot(const ombra_scene *scene, const Take *take);
 
+/* The take's shot or, if it has none, one that holds the scene's own expectations. */
+const ombra_shot *take_expectations(const ombra_scene *scene, const Take *take);
+
 /* Readies a scene that last stood at `previous`, or is fresh if that is NULL. */
 bool take_select(ombra_scene *scene, const Take *take, const Take *previous, ombra_error *error);
 

@@ -36,7 +36,7 @@ TEST(nothing_to_check_and_no_golden_both_fail)
     write_suite();
     RUN(1, "g/b/dark.png is missing", "ombra check s g");
     RUN(1, "no case matches", "ombra check s g --only z");
-    RUN(1, "no shot has an expect", "ombra check s g --expect-only");
+    RUN(1, "nothing has an expect", "ombra check s g --expect-only");
     RUN(0, NULL, "test ! -e g");
 }
 
@@ -84,6 +84,17 @@ TEST(an_expect_reads_its_own_pixel)
     test_write_text("t/empty_corner.json", "{\"extends\": \"../s/a.json\", \"shots\": {\"x\": {\"expect\": "
                                            "[{\"pixel\": [0, 7], \"linear\": [0, 0, 0]}]}}}");
     RUN(0, "1 passed", "ombra check t g --expect-only");
+}
+
+TEST(a_scene_without_shots_has_its_own_expect_and_passes_it_to_no_other)
+{
+    write_flat_scene("s/a.json", "[1, 1, 1]", "\"expect\": [{\"pixel\": [1, 1], \"linear\": 1}]");
+    test_write_text("s/b.json",
+                    "{\"extends\": \"a.json\", \"materials\": {\"m\": {\"base_color\": [0, 0, 0]}}}");
+    RUN(0, "1 passed", "ombra check s g --expect-only");
+    RUN(0, "2 updated", "ombra check s g --update && test -e g/a.png");
+    RUN(1, "not updated", "ombra check s g --update --set materials.m.base_color=#808080");
+    RUN(2, "move it into one", "ombra render s/a.json --set shots.x.time=1");
 }
 
 TEST(orphans_fail_until_pruned)
