@@ -163,19 +163,21 @@ static inline void *make_room(Buffer *records, size_t size)
 }
 
 /* `at` is at the line's first word. Returns its line end, or NULL if memory has run out. */
-static const char *scan_line(LineChunk *chunk, const char *at, bool has_corners)
+static const char *scan_line(LineChunk *chunk, const char *at, const Lines *lines)
 {
     const char *end = chunk->text.end;
     Buffer *records = &chunk->records;
     size_t start = records->size, number = chunk->line_count + 1;
     bool is_letter = (*at | 0x20) >= 'a' && (*at | 0x20) <= 'z';
     Span keyword = {at, is_letter ? find_word_end(at, end) : at};
-    bool is_face = has_corners && span_is(keyword, "f");
+    bool is_face = lines->has_corners && span_is(keyword, "f");
     if (!make_room(records, sizeof(Line)))
         return NULL;
     records->size += sizeof(Line);
     at = keyword.end;
-    while ((at = skip_blanks(at, end, &chunk->line_count)) < end && !is_line_end(*at) && *at != '#') {
+    bool has_values = !lines->only_values_of || span_is(keyword, lines->only_values_of);
+    while (has_values && (at = skip_blanks(at, end, &chunk->line_count)) < end && !is_line_end(*at) &&
+           *at != '#') {
         double *values = make_room(records, 3 * sizeof(double));
         if (!values)
             return NULL;
@@ -197,7 +199,7 @@ static void scan_chunk(void *data, size_t index, int worker)
     for (const char *at = chunk->text.at, *end = chunk->text.end; at < end; chunk->line_count++) {
         at = skip_blanks(skip_byte_order_mark(at, end), end, &chunk->line_count);
         bool blank = at == end || is_line_end(*at) || *at == '#';
-        at = blank ? find_line_end(at, end) : scan_line(chunk, at, lines->has_corners);
+        at = blank ? find_line_end(at, end) : scan_line(chunk, at, lines);
         if (!at)
             return;
         at = skip_line_end(at, end);

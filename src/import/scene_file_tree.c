@@ -14,9 +14,14 @@ bool tree_start(SettingTree *tree, Arena *arena, const Setting *root)
     return tree->root != NULL;
 }
 
+static uint32_t name_bit(const char *name)
+{
+    return 1u << (5 * (size_t)(uint8_t)name[0] + strlen(name)) % 32;
+}
+
 SettingNode *node_member(const SettingNode *node, const char *name)
 {
-    SettingNode *child = node_first(node);
+    SettingNode *child = node && node->name_bits & name_bit(name) ? node->first : NULL;
     while (child && (child->name[0] != name[0] || strcmp(child->name, name) != 0))
         child = child->next;
     return child;
@@ -126,6 +131,7 @@ static SettingNode *add_child(SettingTree *tree, SettingNode *parent, const Sett
     *(parent->last ? &parent->last->next : &parent->first) = child;
     parent->last = child;
     parent->count++;
+    parent->name_bits |= name_bit(name);
     return child;
 }
 

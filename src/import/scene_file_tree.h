@@ -9,10 +9,11 @@ typedef struct SettingNode {
     const char *name;
     const Json *json; /* its value, or where it was last named. Line 0: from no file */
     struct SettingNode *parent, *first, *last, *next, *previous;
-    uint32_t count;    /* of its children */
-    uint32_t index;    /* free for whoever reads the tree */
-    bool entry;        /* one of the names in a SETTING_NAMED or SETTING_CHANGES */
-    bool made_by_path; /* first named by --set, not by a file */
+    uint32_t count;     /* of its children */
+    uint32_t index;     /* free for whoever reads the tree */
+    uint32_t name_bits; /* of its children, so that most searches for a missing one read none */
+    bool entry;         /* one of the names in a SETTING_NAMED or SETTING_CHANGES */
+    bool made_by_path;  /* first named by --set, not by a file */
 } SettingNode;
 
 typedef struct SettingTree {
