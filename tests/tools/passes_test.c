@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cli/fixtures.h"
+#include "formats/json.h"
 #include "math/scalar.h"
 #include "support/render.h"
 
