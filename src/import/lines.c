@@ -3,6 +3,7 @@
 #include "base/jobs.h"
 #include "formats/number.h"
 #include "math/scalar.h"
+#include "simd/bytes.h"
 
 enum { CHUNK_BYTES = 32 << 10, CHUNKS_A_THREAD = 12, MOST_CHUNKS = 256 };
 
@@ -21,8 +22,12 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* Passes eight bytes at a time while none is a control character. */
 static const char *find_line_end(const char *at, const char *end)
 {
+    const uint64_t ones = UINT64_MAX / 255;
+    while (end - at >= 8 && !((load_8_bytes(at) - ones * ' ') & ~load_8_bytes(at) & ones * 0x80))
+        at += 8;
     while (at < end && !is_line_end(*at))
         at++;
     return at;
@@ -41,6 +46,8 @@ static const char *skip_byte_order_mark(const char *at, const char *end)
 /* Stops at a word or a line end. Adds the continued lines that it passes to `line_count`. */
 static inline const char *skip_blanks(const char *at, const char *end, size_t *line_count)
 {
+    while (at < end && *at == ' ')
+        at++;
     for (const char *backslash = NULL; at < end; at++) {
         if (*at == '\\' && !backslash) {
             backslash = at;
@@ -175,7 +182,7 @@ static const char *scan_line(LineChunk *chunk, const char *at, const Lines *line
         return NULL;
     records->size += sizeof(Line);
     at = keyword.end;
-    bool has_values = !lines->only_values_of || span_is(keyword, lines->only_values_of);
+    bool has_values = !lines->only_vertices || span_is(keyword, "vertex");
     while (has_values && (at = skip_blanks(at, end, &chunk->line_count)) < end && !is_line_end(*at) &&
            *at != '#') {
         double *values = make_room(records, 3 * sizeof(double));

@@ -60,8 +60,8 @@ bool line_has_junk(const Line *line);
 /* Starts as (Lines){.stream = stream}, and `number` counts any lines already consumed. */
 typedef struct Lines {
     Stream *stream;
-    bool has_corners; /* a word after `f` is v/vt/vn, and gives three values: 0 for each that is absent */
-    const char *only_values_of; /* if not NULL, lines with any other keyword have no values */
+    bool has_corners;   /* a word after `f` is v/vt/vn, and gives three values: 0 for each that is absent */
+    bool only_vertices; /* lines with another keyword than `vertex` have no values */
     size_t number;
     struct LineChunk *chunks;
     size_t chunk_limit, chunk_count, next_chunk;

@@ -182,7 +182,7 @@ static bool read_line(Welder *welder, TextReader *reader, const Line *line)
 
 static bool read_text(Welder *welder, Stream *stream)
 {
-    TextReader reader = {.lines = {.stream = stream, .only_values_of = "vertex"},
+    TextReader reader = {.lines = {.stream = stream, .only_vertices = true},
                          .corners = {.context = stream->context}};
     size_t last_line = 0;
     for (const Line *line; (line = lines_next(&reader.lines)) && read_line(welder, &reader, line);)
