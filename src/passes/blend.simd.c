@@ -31,12 +31,19 @@ LANE_FUNCTION vint rank_among(vmask chosen)
     return (bits + (bits >> 8)) & 15;
 }
 
-static void shade_waiting_points(Blender *b)
+/* Where every waiting vector is full, it is a vector of the batch too. */
+static void lay_whole_vectors_under(Blender *b)
 {
-    Batch *batch = &b->batch;
-    load_batch(b->tile, b->pixel, b->samples, b->id, b->point_count, batch);
-    b->shade(b->frame, b->tile, batch);
+    for (int v = 0; v < b->waiting_count; v++) {
+        vfloat shares[SHARE_COUNT];
+        shares_of_layer(b->frame, &b->batch, v, shares);
+        lay_under(&b->composite, b->waiting[v].vector, b->waiting[v].samples, shares);
+    }
+}
 
+static void lay_packed_points_under(Blender *b)
+{
+    const Batch *batch = &b->batch;
     float packed[SHARE_COUNT][BATCH_POINTS + MAX_LANES];
     vfloat shares[SHARE_COUNT];
     for (int v = 0, i = 0; v < batch->vector_count; v++, i += LANES) {
@@ -53,6 +60,13 @@ static void shade_waiting_points(Blender *b)
             shares[n] = (vfloat)vi_lookup16(packed[n] + w->first, rank);
         lay_under(&b->composite, w->vector, w->samples, shares);
     }
+}
+
+static void shade_waiting_points(Blender *b)
+{
+    load_batch(b->tile, b->pixel, b->samples, b->id, b->point_count, &b->batch);
+    b->shade(b->frame, b->tile, &b->batch);
+    (b->point_count == b->waiting_count * LANES ? lay_whole_vectors_under : lay_packed_points_under)(b);
     b->point_count = b->waiting_count = 0;
 }
 
@@ -73,12 +87,14 @@ LANE_FUNCTION void queue_points(Blender *b, int patch, int vector, vint samples,
  */
 LANE_FUNCTION void queue_layer(Blender *b, int patch, int vector, const int32_t *ids)
 {
-    if (b->frame->sample_count == 1) {
-        queue_points(b, patch, vector, vi_select(vi_greater(vi_load(ids), NO_SURFACE), EVERY_SAMPLE, 0),
-                     vi_load(ids));
+    bool join = b->frame->pose->output.antialias != ANTIALIAS_FULL;
+    vint first = vi_load(ids), unlike = {0};
+    for (int sample = 1; sample < b->frame->sample_count; sample++)
+        unlike |= first ^ vi_load(&ids[sample * BLOCK_PIXELS]);
+    if (b->frame->sample_count == 1 || (join && v_all(vi_equal(unlike, 0)))) {
+        queue_points(b, patch, vector, vi_select(vi_greater(first, NO_SURFACE), EVERY_SAMPLE, 0), first);
         return;
     }
-    bool join = b->frame->pose->output.antialias != ANTIALIAS_FULL;
     vint id[MAX_SAMPLES], left = {0};
     UNROLLED
     for (int sample = 0; sample < MAX_SAMPLES; sample++) {
@@ -112,7 +128,7 @@ static void blend_patch(Blender *b, const LayerStacks *stacks, int first_block, 
         for (int v = 0, i = 0; v < BATCH_VECTORS; v++, i += LANES) {
             int block = first_block + i / BLOCK_PIXELS;
             if (layer < stacks->heights[block])
-                queue_layer(b, patch, v, stack_slab(stacks, block, layer)->id + i % BLOCK_PIXELS);
+                queue_layer(b, patch, v, stack_slab(stacks, block, layer) + i % BLOCK_PIXELS);
         }
     }
     if (b->point_count)

@@ -25,6 +25,7 @@ typedef struct SampleSums {
 
 typedef struct Composite {
     int sample_count;
+    int apart[BATCH_VECTORS]; /* 1 while the first sample stands for all, and then sample_count */
     SampleSums samples[BATCH_VECTORS][MAX_SAMPLES];
 } Composite;
 
@@ -37,10 +38,18 @@ void begin_composite(Composite *composite, int sample_count);
 #define shares_of_layer VARIANT(shares_of_layer)
 void shares_of_layer(const Frame *frame, const Batch *batch, int vector, vfloat shares[SHARE_COUNT]);
 
+LANE_FUNCTION void take_samples_apart(Composite *composite, int vector)
+{
+    for (int *apart = &composite->apart[vector]; *apart < composite->sample_count; ++*apart)
+        composite->samples[vector][*apart] = composite->samples[vector][0];
+}
+
 /* Lays points, one for each pixel of a vector of the patch, under what is there. */
 LANE_FUNCTION void lay_under(Composite *composite, int vector, vint covered, const vfloat shares[SHARE_COUNT])
 {
-    for (int sample = 0; sample < composite->sample_count; sample++) {
+    if (v_any(vi_greater(covered, 0) & vi_less(covered, EVERY_SAMPLE)))
+        take_samples_apart(composite, vector);
+    for (int sample = 0; sample < composite->apart[vector]; sample++) {
         vmask here = vi_greater(covered & vi_splat(1 << sample), 0);
         SampleSums *s = &composite->samples[vector][sample];
         vfloat seen = v_select(here, s->clear, 0.0f);
@@ -57,9 +66,13 @@ LANE_FUNCTION void lay_under(Composite *composite, int vector, vint covered, con
 /* A bit for each sample at which anything more would show. Laying points under the others changes nothing. */
 LANE_FUNCTION vint samples_left_clear(const Composite *composite, int vector)
 {
+    const SampleSums *sums = composite->samples[vector];
+    if (composite->apart[vector] == 1)
+        return vi_select(v_greater(sums->clear, 0.0f), EVERY_SAMPLE, 0);
     vint samples = {0};
-    for (int sample = 0; sample < composite->sample_count; sample++)
-        samples |= vi_select(v_greater(composite->samples[vector][sample].clear, 0.0f), 1 << sample, 0);
+    UNROLLED
+    for (int sample = 0; sample < MAX_SAMPLES; sample++)
+        samples |= vi_select(v_greater(sums[sample].clear, 0.0f), 1 << sample, 0);
     return samples;
 }
 

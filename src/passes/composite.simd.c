@@ -59,10 +59,10 @@ void shares_of_layer(const Frame *frame, const Batch *batch, int vector, vfloat 
 void begin_composite(Composite *composite, int sample_count)
 {
     composite->sample_count = sample_count;
-    for (int v = 0; v < BATCH_VECTORS; v++)
-        for (int sample = 0; sample < sample_count; sample++)
-            composite->samples[v][sample] =
-                (SampleSums){.clear = v_splat(1.0f), .alike = vi_splat(EVERY_SAMPLE)};
+    for (int v = 0; v < BATCH_VECTORS; v++) {
+        composite->apart[v] = 1;
+        composite->samples[v][0] = (SampleSums){.clear = v_splat(1.0f), .alike = vi_splat(EVERY_SAMPLE)};
+    }
 }
 
 /* The shares of the tile's points from `i` on. Their weights are of a pixel, and these of a sample. */
@@ -83,6 +83,7 @@ static void lay_extra_points_under(Composite *composite, Points *points, int fir
         FOR_EACH_BIT (lane, v_bits(in_patch)) {
             int point = i + (int)lane, pixel = points->pixel[point] - first, covered = points->samples[point];
             int share = points->as_is[point] ? SHARE_AS_IS : SHARE_LIT, at = pixel % LANES;
+            take_samples_apart(composite, pixel / LANES);
             FOR_EACH_BIT (sample, (unsigned)covered) {
                 SampleSums *s = &composite->samples[pixel / LANES][sample];
                 for (int n = share; n < share + 4; n++)
@@ -136,7 +137,10 @@ static void make_points(const SampleSums *samples, int sample_count, Points *poi
             append_points(points, index, leads,
                           mixed_of(s->sums + SHARE_LIT, s->alike, share_of_pixel(s->alike)), 0);
     }
-    Mixed unlit = mixed_of(as_is, vi_splat(EVERY_SAMPLE), v_splat(1.0f / (float)sample_count));
+    UNROLLED
+    for (int n = 0; n < 4; n++) /* the mean of four equal floats is exact */
+        as_is[n] *= 1.0f / (float)sample_count;
+    Mixed unlit = mixed_of(as_is, vi_splat(EVERY_SAMPLE), v_splat(1.0f));
     vmask lit = v_greater(first.weight, 0.0f), both = lit & v_greater(unlit.weight, 0.0f);
     if (v_any(both))
         append_points(points, index, both, unlit, 1);
@@ -153,6 +157,6 @@ void finish_composite(Composite *composite, Points *points, int first, PointRun 
         vfloat shares[SHARE_COUNT];
         shares_of_points(points, i, shares);
         lay_under(composite, v, vi_load(points->samples + i), shares);
-        make_points(composite->samples[v], composite->sample_count, points, i);
+        make_points(composite->samples[v], composite->apart[v], points, i);
     }
 }

@@ -6,20 +6,18 @@
 
 /* Squares are smaller than tiles, to keep deep stacks within the cache. */
 enum { STACK_SIZE = 64, STACK_BLOCKS = STACK_SIZE * STACK_SIZE / BLOCK_PIXELS };
-enum { BLOCK_SAMPLES = MAX_SAMPLES * BLOCK_PIXELS };
-
-/* One fragment, or NO_SURFACE, for each sample of a block: at sample x BLOCK_PIXELS + pixel. */
-typedef struct Slab {
-    int32_t depth[BLOCK_SAMPLES], id[BLOCK_SAMPLES];
-} Slab;
 
 typedef struct LayerStacks {
+    /* A slab has one fragment, or NO_SURFACE, for each sample of a block: their ids, each at sample x
+     * BLOCK_PIXELS + pixel, and then their depths. */
     Buffer *slabs;
-    Buffer *table; /* for each layer, the number of each block's slab */
+    Buffer *table; /* for each layer, the cache line at which each block's slab starts */
     int sample_count;
     bool failed;
-    int heights[STACK_BLOCKS];                   /* a block's slabs */
-    int32_t counts[STACK_BLOCKS][BLOCK_SAMPLES]; /* a sample's fragments, once its block has a slab */
+    bool unsorted[STACK_BLOCKS];
+    int heights[STACK_BLOCKS]; /* a block's slabs */
+    /* A sample's fragments, once its block has a slab. */
+    _Alignas(CACHE_LINE) int32_t counts[MAX_SAMPLES][STACK_BLOCKS][BLOCK_PIXELS];
 } LayerStacks;
 
 /* The block of a TILE_INDEX that counts from the square's corner. A patch's blocks are consecutive. */
@@ -28,10 +26,11 @@ static inline int stack_block(int index)
     return (index >> 4 & 63) | (index >> 5 & 192);
 }
 
-static inline Slab *stack_slab(const LayerStacks *stacks, int block, int layer)
+static inline int32_t *stack_slab(const LayerStacks *stacks, int block, int layer)
 {
     const uint32_t *table = stacks->table->data;
-    return (Slab *)stacks->slabs->data + table[(size_t)layer * STACK_BLOCKS + (size_t)block];
+    return (int32_t *)stacks->slabs->data +
+           (size_t)table[(size_t)layer * STACK_BLOCKS + (size_t)block] * BLOCK_PIXELS;
 }
 
 /* Stacks the fragments of one of the squares of `bins` that are nearer than `depth`, nearest first. Of two

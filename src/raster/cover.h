@@ -43,8 +43,9 @@ typedef struct Canvas {
     const Instance *instance;
     bool both_sides, mirrored;
     bool direct; /* no hook wants this instance's fragments */
+    int shortest_run;
     Specks specks;
-    Fragments fragments;
+    Fragments fragments, runs;
 } Canvas;
 
 /* Takes up to a cluster's triangles, while fewer than SPECKS_DUE specks wait. */
@@ -70,10 +71,46 @@ void draw_large_triangles(Canvas *canvas, const Triangles *triangles);
 #define flush_fragments VARIANT(flush_fragments)
 void flush_fragments(Canvas *canvas);
 
+#define flush_runs VARIANT(flush_runs)
+void flush_runs(Canvas *canvas);
+
 /* Counts fragments that were written at the end of the queue, and leaves room for another vector. */
 static inline void add_fragments(Canvas *canvas, int count)
 {
     canvas->fragments.count += count;
     if (canvas->fragments.count > MAX_FRAGMENTS - 2 * MAX_LANES)
         flush_fragments(canvas);
+}
+
+/* Queues the samples from `at` on that a triangle covers and that pass the depth test. */
+LANE_FUNCTION void add_run(Canvas *canvas, int at, vmask covered, vint depth, vint id)
+{
+    const RasterTarget *target = canvas->target;
+    vint index = vi_lane_numbers() + at;
+    if ((canvas->width | canvas->height) % BLOCK_SIZE)
+        covered &= vi_less(TILE_X(index), canvas->width) & vi_less(TILE_Y(index), canvas->height);
+    if (target->depth)
+        covered &= v_not(vi_less(depth, vi_load(target->depth + at) + (target->collect != NULL)));
+    if (__builtin_popcount(v_bits(covered)) < canvas->shortest_run) {
+        Fragments *out = &canvas->fragments;
+        vi_store_chosen(out->index + out->count, covered, index);
+        vi_store_chosen(out->depth + out->count, covered, depth);
+        add_fragments(canvas, vi_store_chosen(out->id + out->count, covered, id));
+        return;
+    }
+    Fragments *out = &canvas->runs;
+    int count = out->count;
+    vi_store(out->index + count, index);
+    vi_store(out->depth + count, vi_select(covered, depth, NO_DEPTH));
+    vi_store(out->id + count, id);
+    if ((out->count = count + (v_any(covered) ? LANES : 0)) == MAX_FRAGMENTS)
+        flush_runs(canvas);
+}
+
+/* A mask costs as much for an empty lane as for a fragment, so it gets a run only if that is nearly full. */
+static inline int shortest_run(const RasterTarget *target, const Instance *instance)
+{
+    if (target->collect && !target->takes_runs)
+        return LANES + 1;
+    return target->mask && instance->material->alpha_mode == ALPHA_MASK ? LANES * 3 / 4 : 0;
 }

@@ -65,4 +65,5 @@ void flush_canvas(Canvas *canvas)
 {
     draw_specks(canvas);
     flush_fragments(canvas);
+    flush_runs(canvas);
 }

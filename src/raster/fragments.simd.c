@@ -18,11 +18,17 @@ static void keep_nearest(const Fragments *queue, int32_t *restrict depths, int32
     }
 }
 
-/* A large triangle's fragments come in runs, which need no gather. */
-LANE_FUNCTION vint depths_at(const int32_t *depths, vint index)
+static void keep_nearest_runs(const Fragments *runs, int32_t *restrict depths, int32_t *restrict ids)
 {
-    bool run = v_all(vi_equal(index, vi_lane_numbers() + index[0]));
-    return run ? vi_load(depths + index[0]) : vi_gather(depths, index * (int)sizeof *depths);
+    for (int i = 0; i < runs->count; i += LANES) {
+        int at = runs->index[i];
+        vint depth = vi_load(runs->depth + i), old = vi_load(depths + at);
+        vi_store(depths + at, vi_max(old, depth));
+        if (ids) {
+            vint id = vi_load(runs->id + i), old_id = vi_load(ids + at);
+            vi_store(ids + at, vi_select(vi_greater(depth, old + ((id - old_id) >> 31)), id, old_id));
+        }
+    }
 }
 
 static void drop_hidden(Fragments *queue, const int32_t *depths)
@@ -32,7 +38,8 @@ static void drop_hidden(Fragments *queue, const int32_t *depths)
         vmask live = vi_less(vi_lane_numbers(), count - i);
         vint index = vi_select(live, vi_load(queue->index + i), 0), depth = vi_load(queue->depth + i);
         vint id = vi_load(queue->id + i);
-        live &= depths ? vi_greater(depth, depths_at(depths, index)) : v_not(vi_equal(depth, NO_DEPTH));
+        live &= depths ? vi_greater(depth, vi_gather(depths, index * (int)sizeof *depths))
+                       : v_not(vi_equal(depth, NO_DEPTH));
         if (kept == i && v_all(live)) {
             kept += LANES;
             continue;
@@ -44,19 +51,29 @@ static void drop_hidden(Fragments *queue, const int32_t *depths)
     queue->count = kept;
 }
 
-void flush_fragments(Canvas *canvas)
+static void flush(const Canvas *canvas, Fragments *queue, bool in_runs)
 {
     const RasterTarget *target = canvas->target;
-    Fragments *queue = &canvas->fragments;
     if (queue->count == 0)
         return;
+    queue->in_runs = in_runs;
     if (target->mask && !canvas->direct && canvas->instance->material->alpha_mode == ALPHA_MASK)
         target->mask(target, canvas->instance, queue);
-    if (target->collect) {
+    if (target->collect && !in_runs)
         drop_hidden(queue, target->depth);
+    if (target->collect)
         target->collect(target, canvas->instance, queue);
-    } else {
-        keep_nearest(queue, target->depth, target->ids);
-    }
+    else
+        (in_runs ? keep_nearest_runs : keep_nearest)(queue, target->depth, target->ids);
     queue->count = 0;
+}
+
+void flush_fragments(Canvas *canvas)
+{
+    flush(canvas, &canvas->fragments, false);
+}
+
+void flush_runs(Canvas *canvas)
+{
+    flush(canvas, &canvas->runs, true);
 }

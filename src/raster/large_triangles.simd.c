@@ -31,15 +31,7 @@ LANE_FUNCTION void draw_samples(Canvas *canvas, int32_t *depths, int32_t *ids, i
         vi_store(depths + at, vi_max(old, candidate));
         vi_store(ids + at, vi_select(wins, id, old_id));
     } else {
-        Fragments *out = &canvas->fragments;
-        vint index = vi_lane_numbers() + at;
-        vmask covered = vi_greater(outside, -1) & vi_less(TILE_X(index), canvas->width) &
-                        vi_less(TILE_Y(index), canvas->height);
-        if (depths)
-            covered &= v_not(vi_less(depth, vi_load(depths + at)));
-        vi_store_chosen(out->index + out->count, covered, index);
-        vi_store_chosen(out->depth + out->count, covered, depth);
-        add_fragments(canvas, vi_store_chosen(out->id + out->count, covered, id));
+        add_run(canvas, at, vi_greater(outside, -1), depth, id);
     }
 }
 

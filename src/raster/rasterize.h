@@ -17,6 +17,9 @@ typedef struct Fragments {
     _Alignas(CACHE_LINE) int32_t index[MAX_FRAGMENTS]; /* sample x TILE_PIXELS + TILE_INDEX(x, y) */
     int32_t depth[MAX_FRAGMENTS], id[MAX_FRAGMENTS];
     int count;
+    /* Each vector is a run: samples of one triangle that follow each other in a plane, from a multiple of
+     * LANES. Those that are no fragments have NO_DEPTH. */
+    bool in_runs;
 } Fragments;
 
 typedef struct RasterTarget RasterTarget;
@@ -35,6 +38,10 @@ struct RasterTarget {
     /* If set, the planes are only read, and this gets every fragment that is nearer than `depth`, or all of
      * them if that is NULL. Their order within a cluster depends on the instruction set. */
     FragmentHook *collect;
+    bool takes_runs; /* else only `mask` is given any */
+
+    /* If set, only the clusters that it wants are drawn. */
+    bool (*wants)(const RasterTarget *target, const BinnedCluster *cluster);
     void *user;
 };
 

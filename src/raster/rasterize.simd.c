@@ -242,6 +242,7 @@ static void begin_instance(Raster *raster, const Instance *instance)
     canvas->instance = instance;
     canvas->mirrored = affine_determinant(&to_anchor) < 0;
     canvas->direct = direct;
+    canvas->shortest_run = shortest_run(canvas->target, instance);
 }
 
 enum { DEPTH_BUCKETS = 256 };
@@ -304,14 +305,14 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
     canvas->height = raster.rect.y1 - raster.rect.y0;
     canvas->instance = NULL;
     canvas->direct = true;
-    canvas->specks.count = canvas->fragments.count = 0;
+    canvas->specks.count = canvas->fragments.count = canvas->runs.count = 0;
 
     for (size_t i = 0; i < count; i++) {
         const BinnedCluster *entry = order[i];
         const Instance *instance = &bins->instances[entry->instance];
         if (i + 2 < count)
             prefetch_cluster(bins, order[i + 2]);
-        if (target->depth && is_hidden(&raster, entry))
+        if ((target->wants && !target->wants(target, entry)) || (target->depth && is_hidden(&raster, entry)))
             continue;
         if (instance != canvas->instance)
             begin_instance(&raster, instance);

@@ -12,15 +12,22 @@ void meet_fragments(const RasterTarget *target, const Fragments *fragments, int 
         sample_x[sample] = (float)rect.x0 + (float)place.x / SUBPIXELS;
         sample_y[sample] = (float)rect.y0 + (float)place.y / SUBPIXELS;
     }
-    for (int i = first; i < int_min(fragments->count, first + BATCH_POINTS); i += LANES) {
-        vmask live = vi_less(vi_lane_numbers(), fragments->count - i);
+    Face face = {0};
+    int32_t last_id = NO_SURFACE; /* of `face`, if all its lanes have one triangle */
+    for (int i = first, end = int_min(fragments->count, first + BATCH_POINTS); i < end; i += LANES) {
+        vmask live = vi_less(vi_lane_numbers(), end - i);
         vint index = vi_select(live, vi_load(fragments->index + i), fragments->index[i]);
-        vint id = vi_select(live, vi_load(fragments->id + i), fragments->id[i]);
         vfloat x = v_to_float(TILE_X(index)) + (vfloat)vi_lookup16(sample_x, TILE_SAMPLE(index));
         vfloat y = v_to_float(TILE_Y(index)) + (vfloat)vi_lookup16(sample_y, TILE_SAMPLE(index));
         Hit *hit = &hits->hit[hits->count++];
-        hit->corners = corners_of(instance->mesh, ID_TRIANGLE(id) - (int32_t)instance->first_triangle);
-        Face face = face_of(instance->mesh, &hit->corners, &to_eye, lens);
+        if (fragments->id[i] == last_id) {
+            hit->corners = hit[-1].corners;
+        } else {
+            vint id = vi_select(live, vi_load(fragments->id + i), fragments->id[i]);
+            hit->corners = corners_of(instance->mesh, ID_TRIANGLE(id) - (int32_t)instance->first_triangle);
+            face = face_of(instance->mesh, &hit->corners, &to_eye, lens);
+            last_id = fragments->in_runs ? fragments->id[i] : NO_SURFACE;
+        }
         meet_face(hit, &face, lens, x, y, true);
     }
 }

@@ -18,12 +18,13 @@ typedef struct OpacityPage {
     SumBlock *blocks; /* in the order of TILE_INDEX */
 } OpacityPage;
 
-LANE_FUNCTION void add_to_vector(SumBlock *block, int at, const vint parts[SUM_COUNT])
+LANE_FUNCTION void add_to_vector(SumBlock *block, int at, const vint parts[SUM_COUNT], vmask live)
 {
     UNROLLED
     for (int n = 0; n < SUM_COUNT; n++) {
-        vint old = vi_load(block->sums[n] + at), sum = (vint)((vuint)old + (vuint)parts[n]);
-        vi_store(block->sums[n] + at, n < SUM_TOTAL    ? vi_max(old, parts[n])
+        vint old = vi_load(block->sums[n] + at), part = vi_select(live, parts[n], 0);
+        vint sum = (vint)((vuint)old + (vuint)part);
+        vi_store(block->sums[n] + at, n < SUM_TOTAL    ? vi_max(old, part)
                                       : n == SUM_TOTAL ? vi_min(sum, MOST_TOTAL)
                                                        : sum);
     }
@@ -42,7 +43,9 @@ LANE_FUNCTION void add_to_texel(SumBlock *block, int at, const vint parts[SUM_CO
 
 static void add_fragments(const OpacityPage *page, const Fragments *fragments, int first, vfloat face_depth)
 {
-    vfloat distance = distance_at_depth(&page->map->bins.view, (vfloat)vi_load(fragments->depth + first));
+    vint bits = vi_load(fragments->depth + first);
+    vmask absent = vi_equal(bits, NO_DEPTH); /* whose reciprocal would be a denormal */
+    vfloat distance = distance_at_depth(&page->map->bins.view, v_select(absent, 1.0f, (vfloat)bits));
     vfloat z = v_saturate(z_at_distance(page->map, distance)), depth = face_depth * (float)DEPTH_ONE,
            waves[2 * HARMONICS];
     vint span = v_to_int(v_round(z * (float)ONE_IN_16_BITS)), index = vi_load(fragments->index + first);
@@ -51,9 +54,10 @@ static void add_fragments(const OpacityPage *page, const Fragments *fragments, i
     UNROLLED
     for (int n = 0; n < 2 * HARMONICS; n++)
         parts[SUM_TERMS + n] = v_to_int(v_round(depth * waves[n]));
-    vmask live = vi_less(vi_lane_numbers(), fragments->count - first) & vi_greater(parts[SUM_TOTAL], 0);
-    if (v_all(live & vi_equal(index, vi_lane_numbers() + (index[0] & -LANES)))) {
-        add_to_vector(&page->blocks[index[0] / BLOCK_PIXELS], index[0] % BLOCK_PIXELS, parts);
+    vmask live = vi_less(vi_lane_numbers(), fragments->count - first) & vi_greater(parts[SUM_TOTAL], 0) &
+                 v_not(absent);
+    if (fragments->in_runs) {
+        add_to_vector(&page->blocks[index[0] / BLOCK_PIXELS], index[0] % BLOCK_PIXELS, parts, live);
         return;
     }
     FOR_EACH_BIT (lane, v_bits(live))
@@ -128,7 +132,8 @@ bool rasterize_opacity_page(const ShadowMap *map, int page, PageDrawer *drawer, 
     for (int x = 0; x < width; x += PATCH_SIZE)
         memset(&sums.blocks[TILE_INDEX(x, 0) / BLOCK_PIXELS], 0, (size_t)height * sizeof(SumBlock));
     RasterTarget target = {
-        &map->bins, page, .sample_count = 1, .mask = alpha_mask, .collect = sum_fragments, .user = &sums};
+        &map->bins,         page,         .sample_count = 1, .mask = alpha_mask, .collect = sum_fragments,
+        .takes_runs = true, .user = &sums};
     if (!rasterize_tile(&target, &drawer->scratch))
         return false;
     for (int y = 0; y < height; y += BLOCK_SIZE)
