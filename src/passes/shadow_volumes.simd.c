@@ -5,5 +5,6 @@
 bool count_shadow_volumes(const Frame *frame, Tile *tile)
 {
     ShadowSite site = shadow_site(frame, tile);
-    return fill_stencils(&site, tile->depth, frame->sample_count, &tile->buffers[BUFFER_SCRATCH]);
+    return fill_stencils(&site, &frame->opaque, tile->depth, frame->sample_count,
+                         &tile->buffers[BUFFER_SCRATCH]);
 }

@@ -42,8 +42,8 @@ typedef struct Canvas {
     int width, height;
     const Instance *instance;
     bool both_sides, mirrored;
-    bool direct; /* no hook wants this instance's fragments */
-    int shortest_run;
+    bool direct;      /* no hook wants this instance's fragments */
+    uint64_t patches; /* see RasterTarget.patches_for */
     Specks specks;
     Fragments fragments, runs;
 } Canvas;
@@ -82,35 +82,21 @@ static inline void add_fragments(Canvas *canvas, int count)
         flush_fragments(canvas);
 }
 
-/* Queues the samples from `at` on that a triangle covers and that pass the depth test. */
-LANE_FUNCTION void add_run(Canvas *canvas, int at, vmask covered, vint depth, vint id)
+/* Queues the samples from `at` on. `outside` has its sign bit set where the triangle does not cover them. */
+LANE_FUNCTION void add_run(Canvas *canvas, int at, vint outside, vint depth, vint id)
 {
-    const RasterTarget *target = canvas->target;
-    vint index = vi_lane_numbers() + at;
-    if ((canvas->width | canvas->height) % BLOCK_SIZE)
-        covered &= vi_less(TILE_X(index), canvas->width) & vi_less(TILE_Y(index), canvas->height);
-    if (target->depth)
-        covered &= v_not(vi_less(depth, vi_load(target->depth + at) + (target->collect != NULL)));
-    if (__builtin_popcount(v_bits(covered)) < canvas->shortest_run) {
-        Fragments *out = &canvas->fragments;
-        vi_store_chosen(out->index + out->count, covered, index);
-        vi_store_chosen(out->depth + out->count, covered, depth);
-        add_fragments(canvas, vi_store_chosen(out->id + out->count, covered, id));
-        return;
-    }
-    Fragments *out = &canvas->runs;
-    int count = out->count;
-    vi_store(out->index + count, index);
-    vi_store(out->depth + count, vi_select(covered, depth, NO_DEPTH));
-    vi_store(out->id + count, id);
-    if ((out->count = count + (v_any(covered) ? LANES : 0)) == MAX_FRAGMENTS)
+    Fragments *runs = &canvas->runs;
+    int count = runs->count;
+    vi_store(runs->index + count, vi_lane_numbers() + at);
+    vi_store(runs->depth + count, vi_select(vi_less(outside, 0), NO_DEPTH, depth));
+    vi_store(runs->id + count, id);
+    if ((runs->count = count + LANES) == MAX_FRAGMENTS)
         flush_runs(canvas);
 }
 
-/* A mask costs as much for an empty lane as for a fragment, so it gets a run only if that is nearly full. */
-static inline int shortest_run(const RasterTarget *target, const Instance *instance)
+/* Whether a square as large as a patch, with its corner at (x, y), may overlap one that is wanted. */
+static inline bool meets_patches(const Canvas *canvas, int x, int y)
 {
-    if (target->collect && !target->takes_runs)
-        return LANES + 1;
-    return target->mask && instance->material->alpha_mode == ALPHA_MASK ? LANES * 3 / 4 : 0;
+    const uint64_t two_by_two = 3 | 3 << TILE_SIZE / PATCH_SIZE;
+    return canvas->patches >> TILE_INDEX(x, y) / PATCH_PIXELS & two_by_two;
 }

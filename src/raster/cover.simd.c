@@ -64,6 +64,6 @@ void cover_triangles(Canvas *canvas, Triangles *triangles, int vector_count)
 void flush_canvas(Canvas *canvas)
 {
     draw_specks(canvas);
-    flush_fragments(canvas);
     flush_runs(canvas);
+    flush_fragments(canvas);
 }

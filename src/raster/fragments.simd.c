@@ -51,13 +51,47 @@ static void drop_hidden(Fragments *queue, const int32_t *depths)
     queue->count = kept;
 }
 
+static bool is_masked(const Canvas *canvas)
+{
+    return canvas->target->mask && !canvas->direct && canvas->instance->material->alpha_mode == ALPHA_MASK;
+}
+
+/* Takes out the samples that are hidden or beyond the tile, and moves those of short runs to the other queue.
+ */
+static void sift_runs(Canvas *canvas, int shortest)
+{
+    Fragments *runs = &canvas->runs, *singles = &canvas->fragments;
+    const int32_t *depths = canvas->target->depth;
+    int kept = 0, tie_loses = canvas->target->collect != NULL;
+    bool ragged = (canvas->width | canvas->height) % BLOCK_SIZE;
+    for (int i = 0, count = runs->count; i < count; i += LANES) {
+        vint index = vi_load(runs->index + i), depth = vi_load(runs->depth + i), id = vi_load(runs->id + i);
+        vmask live = v_not(vi_equal(depth, NO_DEPTH));
+        if (ragged)
+            live &= vi_less(TILE_X(index), canvas->width) & vi_less(TILE_Y(index), canvas->height);
+        if (depths)
+            live &= v_not(vi_less(depth, vi_load(depths + runs->index[i]) + tie_loses));
+        if (__builtin_popcount(v_bits(live)) < shortest && v_any(live)) {
+            vi_store_chosen(singles->index + singles->count, live, index);
+            vi_store_chosen(singles->depth + singles->count, live, depth);
+            add_fragments(canvas, vi_store_chosen(singles->id + singles->count, live, id));
+            continue;
+        }
+        vi_store(runs->index + kept, index);
+        vi_store(runs->depth + kept, vi_select(live, depth, NO_DEPTH));
+        vi_store(runs->id + kept, id);
+        kept += v_any(live) ? LANES : 0;
+    }
+    runs->count = kept;
+}
+
 static void flush(const Canvas *canvas, Fragments *queue, bool in_runs)
 {
     const RasterTarget *target = canvas->target;
     if (queue->count == 0)
         return;
     queue->in_runs = in_runs;
-    if (target->mask && !canvas->direct && canvas->instance->material->alpha_mode == ALPHA_MASK)
+    if (is_masked(canvas))
         target->mask(target, canvas->instance, queue);
     if (target->collect && !in_runs)
         drop_hidden(queue, target->depth);
@@ -73,7 +107,12 @@ void flush_fragments(Canvas *canvas)
     flush(canvas, &canvas->fragments, false);
 }
 
+/* A mask costs as much for an empty lane as for a fragment, so it gets only runs that are nearly full. */
 void flush_runs(Canvas *canvas)
 {
+    const RasterTarget *target = canvas->target;
+    int shortest = target->collect && !target->takes_runs ? LANES + 1 : is_masked(canvas) ? LANES * 3 / 4 : 0;
+    if (shortest || target->depth || (canvas->width | canvas->height) % BLOCK_SIZE)
+        sift_runs(canvas, shortest);
     flush(canvas, &canvas->runs, true);
 }

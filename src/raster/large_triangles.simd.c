@@ -31,7 +31,7 @@ LANE_FUNCTION void draw_samples(Canvas *canvas, int32_t *depths, int32_t *ids, i
         vi_store(depths + at, vi_max(old, candidate));
         vi_store(ids + at, vi_select(wins, id, old_id));
     } else {
-        add_run(canvas, at, vi_greater(outside, -1), depth, id);
+        add_run(canvas, at, outside, depth, id);
     }
 }
 
@@ -64,8 +64,10 @@ LANE_FUNCTION void draw_blocks_to(Canvas *canvas, const Triangles *t, const Bloc
 static void draw_blocks(Canvas *canvas, const Triangles *t, const BlockQueue *queue, int count)
 {
     int sample_count = canvas->target->sample_count;
-    if (!canvas->direct)
-        draw_blocks_to(canvas, t, queue, count, sample_count, SINK_FRAGMENTS);
+    if (!canvas->direct && sample_count == 1)
+        draw_blocks_to(canvas, t, queue, count, 1, SINK_FRAGMENTS);
+    else if (!canvas->direct)
+        draw_blocks_to(canvas, t, queue, count, MAX_SAMPLES, SINK_FRAGMENTS);
     else if (!canvas->target->ids && sample_count == 1)
         draw_blocks_to(canvas, t, queue, count, 1, SINK_DEPTH);
     else if (!canvas->target->ids)
@@ -216,6 +218,8 @@ LANE_FUNCTION void draw_large(Canvas *canvas, const Triangles *t, int sample_cou
             int bit = __builtin_ctzll(patches);
             int across = ((bit & 3) | (bit >> 2 & 4)) * PATCH_SIZE,
                 down = ((bit >> 2 & 3) | (bit >> 3 & 4)) * PATCH_SIZE;
+            if (!meets_patches(canvas, s.x[lane] + across, s.y[lane] + down))
+                continue;
             count = draw_if_full(canvas, t, &queue,
                                  queue_blocks(t, &s, &steps, lane, across, down, &queue, count));
         }

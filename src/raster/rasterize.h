@@ -40,8 +40,8 @@ struct RasterTarget {
     FragmentHook *collect;
     bool takes_runs; /* else only `mask` is given any */
 
-    /* If set, only the clusters that it wants are drawn. */
-    bool (*wants)(const RasterTarget *target, const BinnedCluster *cluster);
+    /* If set, gives a bit for each patch, by its TILE_INDEX, that a cluster need be drawn in. */
+    uint64_t (*patches_for)(const RasterTarget *target, const BinnedCluster *cluster);
     void *user;
 };
 

@@ -242,7 +242,6 @@ static void begin_instance(Raster *raster, const Instance *instance)
     canvas->instance = instance;
     canvas->mirrored = affine_determinant(&to_anchor) < 0;
     canvas->direct = direct;
-    canvas->shortest_run = shortest_run(canvas->target, instance);
 }
 
 enum { DEPTH_BUCKETS = 256 };
@@ -312,7 +311,8 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
         const Instance *instance = &bins->instances[entry->instance];
         if (i + 2 < count)
             prefetch_cluster(bins, order[i + 2]);
-        if ((target->wants && !target->wants(target, entry)) || (target->depth && is_hidden(&raster, entry)))
+        canvas->patches = target->patches_for ? target->patches_for(target, entry) : UINT64_MAX;
+        if (!canvas->patches || (target->depth && is_hidden(&raster, entry)))
             continue;
         if (instance != canvas->instance)
             begin_instance(&raster, instance);

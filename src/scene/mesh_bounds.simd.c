@@ -53,20 +53,34 @@ static double bound_normals(const Cluster *cluster, float scale, Float3 *axis)
     return box_is_empty(box) ? 0 : v_lowest(cosine) - 4e-7; /* for rounding */
 }
 
-Box VARIANT(bound_cluster)(const Cluster *cluster, ClusterBounds *bounds, size_t lane)
+static void set_cone(ClusterBounds *bounds, size_t lane, Float3 axis, float sine)
+{
+    bounds->cone_axis[0][lane] = axis.x;
+    bounds->cone_axis[1][lane] = axis.y;
+    bounds->cone_axis[2][lane] = axis.z;
+    bounds->cone_sine[lane] = sine;
+}
+
+Box VARIANT(box_cluster)(const Cluster *cluster, ClusterBounds *bounds, size_t lane)
 {
     Box box = bound_positions(cluster);
-    double side = box_longest_side(box);
-    Float3 axis;
-    double cosine = side > 1e-30 && side < 1e30 ? bound_normals(cluster, (float)(1 / side), &axis) : 0;
-    axis = cosine > 0 ? axis : (Float3){1, 0, 0};
-    bounds->cone_sine[lane] = cosine > 0 ? (float)(sqrt(1 - cosine * cosine) + 1e-6) : 2;
     double low[3] = {box.low.x, box.low.y, box.low.z}, high[3] = {box.high.x, box.high.y, box.high.z};
     for (int i = 0; i < 3; i++) {
         float centre = (float)((low[i] + high[i]) / 2);
         bounds->centre[i][lane] = centre;
         bounds->half_size[i][lane] = (float)(real_max(high[i] - centre, centre - low[i]) * (1 + 0x1p-23));
-        bounds->cone_axis[i][lane] = (float[]){axis.x, axis.y, axis.z}[i];
     }
+    set_cone(bounds, lane, (Float3){1, 0, 0}, 2);
+    return box;
+}
+
+Box VARIANT(bound_cluster)(const Cluster *cluster, ClusterBounds *bounds, size_t lane)
+{
+    Box box = VARIANT(box_cluster)(cluster, bounds, lane);
+    double side = box_longest_side(box);
+    Float3 axis;
+    double cosine = side > 1e-30 && side < 1e30 ? bound_normals(cluster, (float)(1 / side), &axis) : 0;
+    if (cosine > 0)
+        set_cone(bounds, lane, axis, (float)(sqrt(1 - cosine * cosine) + 1e-6));
     return box;
 }

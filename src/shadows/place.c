@@ -91,6 +91,16 @@ static void place_new_shadow(void *data, size_t index, int worker)
         place_maps(stage, &set, views.ends, shadow);
 }
 
+static size_t size_of_volumes(const void *data, size_t index)
+{
+    const Placing *placing = data;
+    const Shadow *shadow = &placing->shadows[index];
+    size_t clusters = 0;
+    for (uint32_t i = 0; shadow->map_count && wants_volumes(shadow) && i < shadow->casters.count; i++)
+        clusters += placing->stage->pose->instances[shadow->casters.indices[i]].mesh->cluster_count;
+    return clusters;
+}
+
 static void place_volumes(void *data, size_t index, int worker)
 {
     (void)worker;
@@ -103,7 +113,7 @@ static void place_volumes(void *data, size_t index, int worker)
 static bool list_unfilled(const ShadowPlan *plan, Buffer *unfilled)
 {
     for (const Shadow *shadow = plan->shadows; shadow < plan->shadows + plan->shadow_count; shadow++) {
-        if (shadow->volumes && !buffer_append(unfilled, &shadow->volumes, sizeof(Bins *)))
+        if (shadow->volumes && !buffer_append(unfilled, &(Bins *){&shadow->volumes->bins}, sizeof(Bins *)))
             return false;
         for (int i = 0; i < shadow->map_count && !has_static_maps(shadow); i++)
             if (!buffer_append(unfilled, &(Bins *){&shadow->maps[i].map->bins}, sizeof(Bins *)))
@@ -155,6 +165,7 @@ bool place_shadows(const ShadowStage *stage, StaticMaps *kept, ShadowPlan *plan,
         plan->has_volumes |= wants_volumes(&plan->shadows[i]);
     return place_static_shadows(stage, kept, plan) &&
            parallel_for(context, plan->shadow_count, place_new_shadow, &placing) &&
-           parallel_for(context, plan->has_volumes ? plan->shadow_count : 0, place_volumes, &placing) &&
+           parallel_for_uneven(context, plan->has_volumes ? plan->shadow_count : 0, size_of_volumes,
+                               place_volumes, &placing) &&
            list_unfilled(plan, unfilled) && sort_into_tiles(stage, plan);
 }

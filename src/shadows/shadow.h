@@ -43,8 +43,8 @@ typedef struct Shadow {
     MapLayout layout;
     int map_count;
     PlacedMap *maps;
-    Matrix from_light; /* a cube: from the camera's eye space to the world's axes, around the light */
-    Bins *volumes;     /* NULL, or what opaque surfaces use in place of the maps */
+    Matrix from_light;       /* a cube: from the camera's eye space to the world's axes, around the light */
+    struct Volumes *volumes; /* NULL, or what opaque surfaces use in place of the maps */
 } Shadow;
 
 static inline float shadow_strength(const Shadow *shadow)

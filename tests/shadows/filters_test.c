@@ -124,6 +124,19 @@ TEST(volumes_agree_with_maps_wherever_the_camera_is)
         "--set lights.l.type=point --set lights.l.intensity=60 --set camera.ortho_height=12");
 }
 
+/* A large mesh has a volume for each of its pieces, whose shared walls must cancel at every sample. */
+TEST(the_volumes_of_a_fine_mesh_leave_no_seams)
+{
+    const char *scene = card_table("'camera': {'ortho_height': null, 'position': [3, 4, 3], 'target': [0, 0, "
+                                   "0], 'up': [0, 1, 0], 'fov': 12},"
+                                   "'objects': {'card': {'shape': 'sphere', 'size': [3, 3, 3], 'segments': "
+                                   "256, 'position': [-6, 6, 0]}}");
+    ombra_image image = render_linear(scene, "--size 400x400 --set output.antialias=edges " VOLUME);
+    for (int i = 0; i < 400 * 400; i++)
+        CHECK_NEAR(channel_at(&image, i % 400, i / 400, 1), SKY_LIGHT, 1e-4);
+    check_volumes_against_maps("--set objects.ring.segments=200");
+}
+
 TEST(a_wide_floor_under_a_low_lamp_is_not_in_its_own_volume)
 {
     const char *scene = card_table(
