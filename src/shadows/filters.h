@@ -9,6 +9,11 @@
 void add_filtered_shadow(const Shadow *shadow, const PlacedMap *placed, PageDrawer *drawer,
                          const Batch *batch, const vfloat *weights, vfloat *shadowed);
 
+/* The same for PCSS alone. */
+#define add_soft_shadow VARIANT(add_soft_shadow)
+void add_soft_shadow(const Shadow *shadow, const PlacedMap *placed, PageDrawer *drawer, const Batch *batch,
+                     const vfloat *weights, vfloat *shadowed);
+
 /* The largest radius of a penumbra in a map of this resolution, in texels. */
 static inline int widest_penumbra(int resolution)
 {

@@ -12,13 +12,15 @@ typedef enum PageKind { PAGE_OF_DEPTHS, PAGE_OF_OPACITY, PAGE_KINDS } PageKind;
 /* Page.holders has these bits, and one for each of the first 62 threads. Any others keep what they read. */
 enum { PAGE_LOCKED = 1, PAGE_KEPT = 2, FIRST_HOLDER = 2 };
 
-/* Starts as zeros. The rest belongs to the thread that has locked it; a holder may also read `texels`. */
+/* Starts as zeros. What is not atomic belongs to the thread that has locked it; a holder may also read
+ * `texels`. */
 typedef struct Page {
     _Atomic uint64_t holders;
     float *texels;  /* NULL if nothing was drawn in it */
-    uint32_t visit; /* PageHolder.visit when it was last given up */
+    uint16_t visit; /* PageHolder.visit when it was last given up */
     uint8_t kind;
     bool was_read;
+    _Atomic float highest; /* of its depths, or 0 until a filter has asked */
 } Page;
 
 /* Starts as (PagePool){.arena = arena}, and ends with that arena's allocations. */
@@ -32,7 +34,7 @@ typedef struct PagePool {
 typedef struct PageHolder {
     PagePool *pool;
     uint64_t bit;
-    uint32_t visit; /* a number for the tile that it is working on */
+    uint16_t visit; /* a number for the tile that it is working on */
     Buffer held;    /* of Page *, from the oldest at `oldest` */
     size_t oldest, most;
 } PageHolder;

@@ -42,7 +42,7 @@ TEST(a_page_keeps_its_memory_until_its_last_holder_lets_go)
     PageHolder holders[2];
     Page pages[4] = {0};
     for (int i = 0; i < 2; i++) {
-        holders[i] = (PageHolder){.visit = (uint32_t)i + 1, .held.context = pool.arena->context};
+        holders[i] = (PageHolder){.visit = (uint16_t)(i + 1), .held.context = pool.arena->context};
         begin_holding(&holders[i], &pool, i);
         holders[i].most = 1;
         read_page(&holders[i], &pages[0]);
