@@ -15,7 +15,7 @@ typedef struct Blender {
     Tile *tile;
     ShadeLayers *shade;
     Composite composite;
-    Batch batch;
+    Batch *batch;
     int32_t pixel[BATCH_POINTS + LANES], samples[BATCH_POINTS + LANES], id[BATCH_POINTS + LANES];
     Waiting waiting[BATCH_POINTS];
     int point_count, waiting_count;
@@ -36,14 +36,14 @@ static void lay_whole_vectors_under(Blender *b)
 {
     for (int v = 0; v < b->waiting_count; v++) {
         vfloat shares[SHARE_COUNT];
-        shares_of_layer(b->frame, &b->batch, v, shares);
+        shares_of_layer(b->frame, b->batch, v, shares);
         lay_under(&b->composite, b->waiting[v].vector, b->waiting[v].samples, shares);
     }
 }
 
 static void lay_packed_points_under(Blender *b)
 {
-    const Batch *batch = &b->batch;
+    const Batch *batch = b->batch;
     float packed[SHARE_COUNT][BATCH_POINTS + MAX_LANES];
     vfloat shares[SHARE_COUNT];
     for (int v = 0, i = 0; v < batch->vector_count; v++, i += LANES) {
@@ -64,8 +64,8 @@ static void lay_packed_points_under(Blender *b)
 
 static void shade_waiting_points(Blender *b)
 {
-    load_batch(b->tile, b->pixel, b->samples, b->id, b->point_count, &b->batch);
-    b->shade(b->frame, b->tile, &b->batch);
+    load_batch(b->tile, b->pixel, b->samples, b->id, b->point_count, b->batch);
+    b->shade(b->frame, b->tile, b->batch);
     (b->point_count == b->waiting_count * LANES ? lay_whole_vectors_under : lay_packed_points_under)(b);
     b->point_count = b->waiting_count = 0;
 }
@@ -181,6 +181,8 @@ bool blend_layers(const Frame *frame, Tile *tile, ShadeLayers *shade)
     blender.frame = frame;
     blender.tile = tile;
     blender.shade = shade;
+    if (!(blender.batch = tile_batch(tile)))
+        return false;
     blender.point_count = blender.waiting_count = 0;
     for (int x = 0; x < TILE_SIZE; x += STACK_SIZE)
         for (int y = 0; y < TILE_SIZE; y += STACK_SIZE)

@@ -22,6 +22,7 @@ void meet_fragments(const RasterTarget *target, const Fragments *fragments, int 
         Hit *hit = &hits->hit[hits->count++];
         if (fragments->id[i] == last_id) {
             hit->corners = hit[-1].corners;
+            hit->corners.again = true;
         } else {
             vint id = vi_select(live, vi_load(fragments->id + i), fragments->id[i]);
             hit->corners = corners_of(instance->mesh, ID_TRIANGLE(id) - (int32_t)instance->first_triangle);

@@ -9,7 +9,7 @@ typedef struct Probe {
     vfloat across[3], down[3];     /* the spline's weights */
     vfloat span, span_dx, span_dy; /* z of the receiver's biased plane at the first texel, in 16 bits */
     vfloat z;
-    vfloat own_opacity; /* of the face that it lies on */
+    vfloat own_depth; /* the optical depth of the face that it lies on */
 } Probe;
 
 /* The point lies `f` of the way across the middle texel. */
@@ -20,12 +20,77 @@ LANE_FUNCTION void spline_weights(vfloat f, vfloat weights[3])
     weights[2] = 0.5f * f * f;
 }
 
+/* Where a vector's squares of 3x3 texels are in a page. */
+typedef struct Squares {
+    const float *planes;
+    ptrdiff_t plane_size;
+    const vint *offsets; /* as in a TexelQuad */
+    /* If they are `close`, they start in these few rows, and all lie in the 16 columns from `left` on. */
+    bool close;
+    int left, first_row, last_row;
+    vint column, row; /* the first from `left` */
+} Squares;
+
+LANE_FUNCTION Squares squares_of(const float *planes, ptrdiff_t plane_size, const TexelQuad *quad,
+                                 vmask lanes)
+{
+    vint texel = (vint)((vuint)quad->offset / sizeof(float));
+    texel = vi_select(lanes, texel, texel[v_first(lanes)]);
+    Squares s = {planes, plane_size, &quad->offset, .left = int_max(texel[0] % PAGE_SIZE - 7, 0),
+                 .row = (vint)((vuint)texel / PAGE_SIZE)};
+    s.column = (texel & (PAGE_SIZE - 1)) - s.left;
+    s.first_row = (int)v_lowest(v_to_float(s.row));
+    s.last_row = (int)v_highest(v_to_float(s.row));
+    s.close =
+        s.last_row - s.first_row < LANES / 4 && v_all(vi_greater(s.column, -1) & vi_less(s.column, 16 - 2));
+    return s;
+}
+
+/* The words of one plane, row by row. A few permutes of whole rows are faster than gathers. */
+LANE_FUNCTION void read_squares(const Squares *s, OpacityPlane plane, vint words[9])
+{
+    const float *texels = s->planes + plane * s->plane_size;
+    if (!s->close) {
+        UNROLLED
+        for (ptrdiff_t j = 0; j < 3; j++) {
+            vint four[4];
+            vi_gather4_at(texels + j * PAGE_SIZE, 1, s->offsets, four);
+            UNROLLED
+            for (int i = 0; i < 3; i++)
+                words[3 * j + i] = four[i];
+        }
+        return;
+    }
+    texels += s->first_row * PAGE_SIZE + s->left;
+    UNROLLED
+    for (int n = 0; n < 9; n++)
+        words[n] = vi_lookup16(&texels[n / 3 * PAGE_SIZE], s->column + n % 3);
+    for (int row = s->first_row + 1; row <= s->last_row; row++) {
+        vmask here = vi_equal(s->row, row);
+        texels += PAGE_SIZE;
+        UNROLLED
+        for (int n = 0; n < 9; n++)
+            words[n] = vi_select(here, vi_lookup16(&texels[n / 3 * PAGE_SIZE], s->column + n % 3), words[n]);
+    }
+}
+
+/* Adds a_k / total or b_k / total times its integral, for each k. The bits below a term are less than its
+ * rounding. */
+LANE_FUNCTION vfloat add_terms(vint cosines, vint sines, const vfloat integrals[2 * HARMONICS], vfloat share)
+{
+    UNROLLED
+    for (int n = 0; n < 2 * HARMONICS; n++)
+        share =
+            v_fma(v_to_float((vint)((vuint)(n % 2 ? sines : cosines) << (n / 2 * 10))), integrals[n], share);
+    return share;
+}
+
 /* The shadow of the texels whose span the point lies in. At a step a Fourier series is half way up, so it has
  * counted half of the point's own face. */
-static vfloat shadow_among_faces(const Probe *probe, const float *planes, ptrdiff_t plane_size, vmask lanes,
-                                 vmask among[3][3], vfloat totals[3][4])
+LANE_FUNCTION vfloat shadow_among_faces(const Probe *probe, const Squares *squares, const vmask among[9],
+                                        const vint totals[9])
 {
-    vfloat own = optical_depth(probe->own_opacity), integrals[2 * HARMONICS], shadowed = {0};
+    vfloat own = probe->own_depth, integrals[2 * HARMONICS], depths[9], shadowed = {0};
     find_harmonics(probe->z, integrals);
     UNROLLED
     for (int n = 0; n < 2 * HARMONICS; n += 2) {
@@ -34,58 +99,53 @@ static vfloat shadow_among_faces(const Probe *probe, const float *planes, ptrdif
         integrals[n] = integrals[n + 1] * per_pi_k;
         integrals[n + 1] = (1.0f - cosine) * per_pi_k;
     }
-    for (int j = 0; j < 3; j++) {
-        vfloat terms[2][4];
-        fetch_texel_row(planes + PLANE_COSINES * plane_size, &probe->quad, lanes, j, terms[0]);
-        fetch_texel_row(planes + PLANE_SINES * plane_size, &probe->quad, lanes, j, terms[1]);
-        UNROLLED
-        for (int i = 0; i < 3; i++) {
-            vfloat share = probe->z, total = (vfloat)((vint)totals[j][i] & ~0xffff);
-            UNROLLED
-            for (int n = 0; n < 2 * HARMONICS; n++) /* the bits below a term are less than its rounding */
-                share =
-                    v_fma(v_to_float((vint)((vuint)terms[n % 2][i] << (n / 2 * 10))), integrals[n], share);
-            vfloat depth = v_max(v_min(v_fma(total, share, -0.5f * own), total - own), 0.0f);
-            shadowed +=
-                v_select(among[j][i], shadow_of_depth(depth) * probe->across[i] * probe->down[j], 0.0f);
-        }
+    vint cosines[9], sines[9];
+    read_squares(squares, PLANE_COSINES, cosines);
+    read_squares(squares, PLANE_SINES, sines);
+    UNROLLED
+    for (int n = 0; n < 9; n++) {
+        vfloat share = add_terms(cosines[n], sines[n], integrals, probe->z),
+               total = (vfloat)(totals[n] & ~0xffff);
+        depths[n] = v_max(v_min(v_fma(total, share, -0.5f * own), total - own), 0.0f);
     }
+    UNROLLED
+    for (int n = 0; n < 9; n++)
+        shadowed +=
+            v_select(among[n], shadow_of_depth(depths[n]) * probe->across[n % 3] * probe->down[n / 3], 0.0f);
     return shadowed;
 }
 
 LANE_FUNCTION vfloat shadow_in_page(const Probe *probe, const float *planes, ptrdiff_t plane_size,
                                     vmask lanes)
 {
-    vfloat totals[3][4], behind_all = {0};
-    vmask among[3][3];
-    unsigned any_among = 0;
+    Squares squares = squares_of(planes, plane_size, &probe->quad, lanes);
+    vint spans[9], totals[9];
+    read_squares(&squares, PLANE_SPAN, spans);
+    read_squares(&squares, PLANE_TOTAL, totals);
+    vfloat behind_all = {0};
+    vmask among[9], any_among = NO_LANE;
     UNROLLED
     for (int j = 0; j < 3; j++) {
-        vfloat spans[4], row = {0};
-        fetch_texel_row(planes + PLANE_SPAN * plane_size, &probe->quad, lanes, j, spans);
-        fetch_texel_row(planes + PLANE_TOTAL * plane_size, &probe->quad, lanes, j, totals[j]);
+        vfloat row = {0};
         UNROLLED
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0, n = 3 * j; i < 3; i++, n++) {
             vfloat span = v_fma(probe->span_dx, (float)i, v_fma(probe->span_dy, (float)j, probe->span));
-            vmask behind = v_greater(span, v_to_float((vint)((vuint)spans[i] >> 16)));
-            among[j][i] = lanes & v_not(behind) & v_greater(span, v_to_float((vint)spans[i] & 0xffff));
-            any_among |= v_bits(among[j][i]);
-            row =
-                v_select(behind, v_fma(v_to_float((vint)totals[j][i] & 0xffff), probe->across[i], row), row);
+            vmask behind = v_greater(span, v_to_float((vint)((vuint)spans[n] >> 16)));
+            any_among |= among[n] = lanes & v_not(behind) & v_greater(span, v_to_float(spans[n] & 0xffff));
+            row = v_select(behind, v_fma(v_to_float(totals[n] & 0xffff), probe->across[i], row), row);
         }
         behind_all = v_fma(row, probe->down[j], behind_all);
     }
     behind_all *= 1.0f / ONE_IN_16_BITS;
-    return any_among ? behind_all + shadow_among_faces(probe, planes, plane_size, lanes, among, totals)
-                     : behind_all;
+    return v_any(any_among) ? behind_all + shadow_among_faces(probe, &squares, among, totals) : behind_all;
 }
 
 /* A receiver among a map's faces is taken to be one of them. */
 LANE_FUNCTION vfloat own_opacity(const Batch *batch, int v)
 {
     const Surface *s = &batch->surfaces[v];
-    return v_select(has_trait(s, TRAIT_GLASS), batch->glass[v].stops,
-                    batch->of_layers ? s->material->opacity : v_splat(0.0f));
+    vfloat opacity = batch->of_layers ? s->material->opacity : v_splat(0.0f);
+    return batch->has_lobes ? v_select(has_trait(s, TRAIT_GLASS), batch->glass[v].stops, opacity) : opacity;
 }
 
 LANE_FUNCTION void place_probe(const PlacedMap *placed, const Surface *s, Probe *probe)
@@ -123,7 +183,7 @@ void add_translucent_shadow(const PlacedMap *placed, PageDrawer *drawer, const B
         if (!v_any(wanted[v]))
             continue;
         place_probe(placed, &batch->surfaces[v], &probes[v]);
-        probes[v].own_opacity = own_opacity(batch, v);
+        probes[v].own_depth = optical_depth(own_opacity(batch, v));
         wanted[v] &= probes[v].quad.inside;
     }
     for (int v = 0; v < batch->vector_count; v++) {
