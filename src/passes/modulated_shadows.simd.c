@@ -14,7 +14,8 @@ static void apply_shadow(const ShadowSite *site, const Shadow *shadow, vmask *in
         TRACE_OF(shadow, batch, v, inside[v], TERM_SHADOW_FALLOFF, falloff[v]);
         inside[v] &= receives_modulated_shadow(light, &batch->surfaces[v]) & v_greater(falloff[v], 0.0f);
     }
-    look_up_shadow(shadow, site, batch, inside, shadowed);
+    if (!look_up_shadow(shadow, site, batch, inside, shadowed) && !TRACING)
+        return;
     for (int v = 0; v < batch->vector_count; v++) {
         TRACE_OF(shadow, batch, v, inside[v], TERM_LIT_FRACTION, 1.0f - shadowed[v]);
         vmask darkened = v_greater(shadowed[v], 0.0f);

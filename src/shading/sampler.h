@@ -113,24 +113,24 @@ LANE_FUNCTION PackedTexel widen_texel(vint bytes)
 }
 
 /* Neighbours in a row are neighbours in memory: one load fetches both. */
-LANE_FUNCTION PackedTexel filter_row(const uint8_t *texels, bool wide, const vint *left, vshort rightwards)
-{
-    vint w[4];
-    if (wide) {
-        vi_gather4_at(texels, 8, left, w);
-        return mix_texels((PackedTexel){(vshort)w[0], (vshort)w[1]},
-                          (PackedTexel){(vshort)w[2], (vshort)w[3]}, rightwards);
-    }
-    vi_gather2_at(texels, 4, left, w);
-    return mix_texels(widen_texel(w[0]), widen_texel(w[1]), rightwards);
-}
-
 LANE_FUNCTION PackedTexel filter_level(const uint8_t *texels, bool wide, const Footprint *f, int i)
 {
-    return mix_texels(
-        filter_row(texels, wide, &f->top_left[i], f->rightwards[i]),
-        filter_row(texels + (ptrdiff_t)STRIP_WIDTH * (wide ? 8 : 4), wide, &f->top_left[i], f->rightwards[i]),
-        f->downwards[i]);
+    const size_t size = wide ? 8 : 4;
+    vint fours[2][4], pairs[2][2];
+    if (wide)
+        vi_gather4_rows(texels, size, &f->top_left[i], STRIP_WIDTH * size, 2, fours);
+    else
+        vi_gather2_rows(texels, size, &f->top_left[i], STRIP_WIDTH * size, 2, pairs);
+    PackedTexel rows[2];
+    UNROLLED
+    for (int j = 0; j < 2; j++) {
+        PackedTexel left =
+            wide ? (PackedTexel){(vshort)fours[j][0], (vshort)fours[j][1]} : widen_texel(pairs[j][0]);
+        PackedTexel right =
+            wide ? (PackedTexel){(vshort)fours[j][2], (vshort)fours[j][3]} : widen_texel(pairs[j][1]);
+        rows[j] = mix_texels(left, right, f->rightwards[i]);
+    }
+    return mix_texels(rows[0], rows[1], f->downwards[i]);
 }
 
 LANE_FUNCTION PackedTexel filter_texels(const uint8_t *texels, bool wide, const Footprint *f)

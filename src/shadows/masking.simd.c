@@ -18,8 +18,9 @@ bool mask_light(const ShadowSite *site, const Batch *batch, uint32_t light, cons
     for (const Shadow *shadow; (shadow = next_shadow(&search, false));) {
         if (!points_in_shadow(shadow, batch, any ? lit : reached, inside))
             continue;
-        look_up_shadow(shadow, site, batch, inside, shadowed);
-        for (int v = 0; v < batch->vector_count; v++) {
+        if (!look_up_shadow(shadow, site, batch, inside, shadowed) && !TRACING)
+            continue;
+        for (int v = 0, count = batch->vector_count; v < count; v++) {
             vfloat now = v_fma(shadowed[v], -shadow->alpha, 1.0f), before = any ? passed[v] : v_splat(1.0f);
             TRACE_OF(shadow, batch, v, inside[v], TERM_LIT_FRACTION, 1.0f - shadowed[v]);
             TRACE_OF(shadow, batch, v, inside[v], TERM_SHADOW_FACTOR, now);

@@ -92,6 +92,13 @@ bool points_in_shadow(const Shadow *shadow, const Batch *batch, const vmask *wan
     /* A static light stands for a lightmap, in which what moves can leave no mark. */
     bool spares_static =
         shadow->kind == KIND_PER_OBJECT && shadow->light->source->mobility == MOBILITY_STATIC;
+    if (!spares_static && !has_frustum(shadow)) {
+        memcpy(inside, wanted, BATCH_VECTORS * sizeof *inside);
+        vmask all = NO_LANE;
+        for (int v = 0; v < batch->vector_count; v++)
+            all |= wanted[v];
+        return v_any(all);
+    }
     const View *view = &shadow->maps->map->bins.view;
     float half_width = (float)(view->centre_x / view->scale),
           half_height = (float)(view->centre_y / view->scale);

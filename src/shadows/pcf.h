@@ -5,7 +5,8 @@
 #include "shading/surface.h"
 #include "shadows/shadow.h"
 
-/* Adds the shadowed fraction, times a weight, in the lanes whose weight is above 0. */
+/* Adds the shadowed fraction, times a weight, in the lanes whose weight is above 0. False if it has added
+ * nothing. */
 #define add_pcf_shadow VARIANT(add_pcf_shadow)
-void add_pcf_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights,
+bool add_pcf_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights,
                     vfloat *shadowed);

@@ -1,11 +1,7 @@
-/* Most points are nowhere near a shadow's edge. So the texels under a whole batch are first bounded by two
- * planes, with plain loads, and only points that lie between those are filtered. The others get just what the
- * filter would give. */
+/* Places a batch's points in the map, lets a slab settle those that it can, and filters the rest. */
 #include "shadows/pcf.h"
 
-#include <float.h>
-
-#include "shadows/receiver.h"
+#include "shadows/slab.h"
 #include "shadows/texels.h"
 
 /* The vectors of a batch that are still to be looked up. */
@@ -16,74 +12,21 @@ typedef struct Lookups {
     Receiver receiver[BATCH_VECTORS];
 } Lookups;
 
-/* ---- Bounds ---- */
-
-enum { LARGEST_WINDOW = 80 * 80 }; /* texels: beyond this, filtering every point is cheaper */
-
-/* Each texel (x0 + i, y0 + j) has a depth from low to high, plus i slope_x + j slope_y. */
-typedef struct Slab {
-    Rect texels;
-    float slope_x, slope_y, low, high;
-} Slab;
-
-/* Widens `low` and `high` to hold a part of the slab's texels, which lies in one page. */
-LANE_FUNCTION void bound_texels(const Slab *slab, Rect part, const float *first, vfloat *low, vfloat *high)
+/* Takes out the points whose planes are wholly above the slab or wholly below it. True if any is below. */
+static bool settle_by_slab(Slab slab, Lookups *lookups, const vfloat *weights, vfloat *shadowed)
 {
-    for (int x = part.x0; x < part.x1; x += LANES, first += LANES) {
-        vfloat plane = v_fma(v_to_float(vi_lane_numbers() + (x - slab->texels.x0)), slab->slope_x,
-                             (float)(part.y0 - slab->texels.y0) * slab->slope_y);
-        vfloat lowest = *low, highest = *high;
-        for (ptrdiff_t j = 0; j < part.y1 - part.y0; j++, plane += slab->slope_y) {
-            vfloat height = v_load(first + j * PAGE_SIZE) - plane;
-            lowest = v_min(lowest, height);
-            highest = v_max(highest, height);
-        }
-        vmask in_part = vi_less(vi_lane_numbers(), part.x1 - x);
-        *low = v_select(in_part, lowest, *low);
-        *high = v_select(in_part, highest, *high);
-    }
-}
-
-/* Sets the slab's texels to those under 4x4 squares whose top left texels are `corners`, and bounds them. */
-static void bound_slab(Slab *slab, Rect corners, ShadowMap *map, PageDrawer *drawer)
-{
-    slab->texels = (Rect){corners.x0, corners.y0, corners.x1 + 3, corners.y1 + 3};
-    vfloat low = v_splat(FLT_MAX), high = v_splat(-FLT_MAX);
-    for (int row = corners.y0 / PAGE_STEP; row * PAGE_STEP < corners.y1; row++) {
-        for (int column = corners.x0 / PAGE_STEP; column * PAGE_STEP < corners.x1; column++) {
-            const float *depths = page_depths(map, row * map->bins.columns + column, drawer);
-            int x = column * PAGE_STEP, y = row * PAGE_STEP;
-            Rect part = rect_intersection(slab->texels, (Rect){x, y, x + PAGE_SIZE, y + PAGE_SIZE});
-            if (depths)
-                bound_texels(slab, part, &depths[(part.y0 - y) * PAGE_SIZE + part.x0 - x], &low, &high);
-            else
-                low = v_splat(-FLT_MAX);
-        }
-    }
-    slab->low = v_lowest(low);
-    slab->high = v_highest(high);
-}
-
-/* Takes out the points whose planes are wholly above the slab or wholly below it. */
-static void settle_by_slab(const Slab *slab, Lookups *lookups, const vfloat *weights, vfloat *shadowed)
-{
-    float x0 = (float)slab->texels.x0 - 1, y0 = (float)slab->texels.y0 - 1, gx = slab->slope_x,
-          gy = slab->slope_y;
-    float rounding = 1e-3f * (fabsf(gx) + fabsf(gy)), low = slab->low - rounding,
-          high = slab->high + rounding;
-    for (int i = 0; i < lookups->count; i++) {
+    vmask any = NO_LANE;
+    for (int i = 0, count = lookups->count; i < count; i++) {
         const Receiver *r = &lookups->receiver[i];
-        vfloat height = v_fma(x0 - r->x, gx, v_fma(y0 - r->y, gy, r->depth));
-        vfloat tilt = v_abs(r->slope_x - gx) + v_abs(r->slope_y - gy);
-        vfloat doubt = v_fma(tilt, 2.01f, v_abs(r->depth) * 1e-6f); /* its texels are within 2 of it */
-        vmask lit = v_at_least(height - doubt, high), dark = lookups->lanes[i] & v_less(height + doubt, low);
+        SlabSides sides = sides_of_slab(slab, r, rounding_of_depth(r));
+        vmask dark = lookups->lanes[i] & sides.below;
         int v = lookups->vector[i];
-        shadowed[v] = v_select(dark, shadowed[v] + weights[v], shadowed[v]);
-        lookups->lanes[i] &= v_not(lit | dark);
+        v_store_where(&shadowed[v], dark, shadowed[v] + weights[v]);
+        lookups->lanes[i] &= v_not(sides.above | dark);
+        any |= dark;
     }
+    return v_any(any);
 }
-
-/* ---- The filter ---- */
 
 /* A vector of points and the 4x4 texels under each. */
 typedef struct Tent {
@@ -97,22 +40,23 @@ typedef struct Tent {
 LANE_FUNCTION vfloat shadowed_fraction(const float *depths, const Tent *tent)
 {
     vfloat sum = {0};
+    vint texels[4][4];
+    vi_gather4_rows(depths, 1, &tent->offset, PAGE_SIZE * sizeof *depths, 4, texels);
     UNROLLED
     for (int j = 0; j < 4; j++) {
-        vint texels[4];
-        vi_gather4_at(depths + (ptrdiff_t)j * PAGE_SIZE, 1, &tent->offset, texels);
         vfloat row = {0}, row_start = j ? v_fma(tent->slope_y, (float)j, tent->depth) : tent->depth;
         UNROLLED
         for (int i = 0; i < 4; i++) {
             vfloat own_depth = i ? v_fma(tent->slope_x, (float)i, row_start) : row_start;
-            row = v_select(v_greater((vfloat)texels[i], own_depth), row + tent_weight(i, tent->fx), row);
+            row = v_select(v_greater((vfloat)texels[j][i], own_depth), row + tent_weight(i, tent->fx), row);
         }
         sum = v_fma(row, tent_weight(j, tent->fy), sum);
     }
     return sum * (1.0f / 16);
 }
 
-static void filter_the_rest(ShadowMap *map, PageDrawer *drawer, const Lookups *lookups, const vfloat *weights,
+/* False if there are none. */
+static bool filter_the_rest(ShadowMap *map, PageDrawer *drawer, const Lookups *lookups, const vfloat *weights,
                             vfloat *shadowed)
 {
     uint64_t unsettled = 0;
@@ -143,17 +87,13 @@ static void filter_the_rest(ShadowMap *map, PageDrawer *drawer, const Lookups *l
             }
         }
     }
+    return end > tents;
 }
 
-/* From a point's place to that of its top left texel, in 256ths, so that the tent's weights sum exactly. */
-LANE_FUNCTION vfloat to_top_left(vfloat x)
-{
-    return (x + (0x1.8p15f - 1.5f)) - 0x1.8p15f;
-}
-
-/* Finds the receivers that lie in the map, and returns the range of their top left texels. */
-static Rect find_receivers(const PlacedMap *placed, const Batch *batch, const vfloat *weights,
-                           Lookups *lookups)
+/* Finds the receivers that lie in the map, and returns the range of their top left texels. `orthographic` is
+ * a constant. */
+LANE_FUNCTION Rect find_receivers(const PlacedMap *placed, bool orthographic, const Batch *batch,
+                                  const vfloat *weights, Lookups *lookups)
 {
     int count = 0;
     for (int v = 0; v < batch->vector_count; v++) {
@@ -161,6 +101,7 @@ static Rect find_receivers(const PlacedMap *placed, const Batch *batch, const vf
         count += v_any(v_greater(weights[v], 0.0f));
     }
     MapLens lens = map_lens_of(placed);
+    lens.orthographic = orthographic;
     PageGrid grid = page_grid_of(placed->map);
     vfloat left = v_splat(grid.last_left + 1), top = v_splat(grid.last_top + 1), right = {0}, bottom = {0};
     for (int i = 0; i < count; i++) {
@@ -175,7 +116,12 @@ static Rect find_receivers(const PlacedMap *placed, const Batch *batch, const vf
         top = v_select(lanes, v_min(top, r.y), top);
         right = v_select(lanes, v_max(right, r.x), right);
         bottom = v_select(lanes, v_max(bottom, r.y), bottom);
-        lookups->receiver[i] = r;
+        Receiver *kept = &lookups->receiver[i];
+        kept->x = r.x;
+        kept->y = r.y;
+        kept->depth = r.depth;
+        kept->slope_x = r.slope_x;
+        kept->slope_y = r.slope_y;
         lookups->lanes[i] = lanes;
     }
     lookups->count = count;
@@ -185,12 +131,12 @@ static Rect find_receivers(const PlacedMap *placed, const Batch *batch, const vf
 
 /* Batches come down the screen one after another, so the next one's texels are about one more such step away.
  */
-LANE_FUNCTION void prefetch_next_texels(const ShadowMap *map, PageDrawer *drawer, Rect corners)
+LANE_FUNCTION void prefetch_next_texels(const ShadowMap *map, PageDrawer *drawer, Rect texels)
 {
     Rect *last = &drawer->last_read[(uintptr_t)map * 0x9e3779b97f4a7c15 >> 61];
-    Rect next = {2 * corners.x0 - last->x0, 2 * corners.y0 - last->y0, 2 * corners.x1 - last->x1 + 3,
-                 2 * corners.y1 - last->y1 + 3};
-    *last = corners;
+    Rect next = {2 * texels.x0 - last->x0, 2 * texels.y0 - last->y0, 2 * texels.x1 - last->x1,
+                 2 * texels.y1 - last->y1};
+    *last = texels;
     int column = (next.x0 + next.x1) / (2 * PAGE_STEP), row = (next.y0 + next.y1) / (2 * PAGE_STEP);
     if (column < 0 || row < 0 || column >= map->bins.columns || row >= map->bins.rows ||
         next.x1 - next.x0 > 64 || next.y1 - next.y0 > 64)
@@ -205,22 +151,39 @@ LANE_FUNCTION void prefetch_next_texels(const ShadowMap *map, PageDrawer *drawer
             __builtin_prefetch(&depths[y * PAGE_SIZE + x], 0, 2);
 }
 
-void add_pcf_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights,
+/* Its slope is that of a point in the middle of the batch. */
+LANE_FUNCTION bool bound_receivers(Slab *slab, const Lookups *lookups, Rect corners, ShadowMap *map,
+                                   PageDrawer *drawer)
+{
+    int middle = lookups->count / 2;
+    if (!v_any(lookups->lanes[middle]))
+        return false;
+    int lane = v_first(lookups->lanes[middle]);
+    *slab = (Slab){.slope_x = lookups->receiver[middle].slope_x[lane],
+                   .slope_y = lookups->receiver[middle].slope_y[lane]};
+    return bound_slab(slab, corners, map, drawer);
+}
+
+bool add_pcf_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, const vfloat *weights,
                     vfloat *shadowed)
 {
-    Lookups lookups;
-    Rect corners = find_receivers(placed, batch, weights, &lookups);
-    if (rect_is_empty(corners))
-        return;
-    int middle = lookups.count / 2;
-    if ((corners.x1 - corners.x0 + MAX_LANES) * (corners.y1 - corners.y0) <= LARGEST_WINDOW &&
-        v_any(lookups.lanes[middle])) {
-        int lane = v_first(lookups.lanes[middle]);
-        Slab slab = {.slope_x = lookups.receiver[middle].slope_x[lane],
-                     .slope_y = lookups.receiver[middle].slope_y[lane]};
-        bound_slab(&slab, corners, placed->map, drawer);
-        settle_by_slab(&slab, &lookups, weights, shadowed);
+    ShadowMap *map = placed->map;
+    Slab slab;
+    Verdict verdict = batch->is_flat ? judge_flat_patch(placed, drawer, batch, &slab) : UNDECIDED;
+    if (verdict == ALL_LIT || verdict == ALL_DARK) {
+        for (int v = 0; v < BATCH_VECTORS && verdict == ALL_DARK; v++)
+            shadowed[v] += weights[v];
+        prefetch_next_texels(map, drawer, slab.texels);
+        return verdict == ALL_DARK;
     }
-    filter_the_rest(placed->map, drawer, &lookups, weights, shadowed);
-    prefetch_next_texels(placed->map, drawer, corners);
+    Lookups lookups;
+    Rect corners = map->bins.view.orthographic ? find_receivers(placed, true, batch, weights, &lookups)
+                                               : find_receivers(placed, false, batch, weights, &lookups);
+    if (rect_is_empty(corners))
+        return false;
+    bool any = (verdict == UNDECIDED_WITH_SLAB || bound_receivers(&slab, &lookups, corners, map, drawer)) &&
+               settle_by_slab(slab, &lookups, weights, shadowed);
+    any |= filter_the_rest(map, drawer, &lookups, weights, shadowed);
+    prefetch_next_texels(map, drawer, (Rect){corners.x0, corners.y0, corners.x1 + 3, corners.y1 + 3});
+    return any;
 }

@@ -63,6 +63,12 @@ LANE_FUNCTION Receiver receiver_through(const MapLens *view, vfloat3 position, v
     return r;
 }
 
+/* From a point's place to that of its top left texel, in 256ths, so that the tent's weights sum exactly. */
+LANE_FUNCTION vfloat to_top_left(vfloat x)
+{
+    return (x + (0x1.8p15f - 1.5f)) - 0x1.8p15f;
+}
+
 LANE_FUNCTION Receiver receiver_in(const PlacedMap *placed, vfloat3 position, vfloat3 face_normal)
 {
     MapLens lens = map_lens_of(placed);

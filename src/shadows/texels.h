@@ -20,7 +20,7 @@ static inline PageGrid page_grid_of(const ShadowMap *map)
                       (float)map->bins.columns};
 }
 
-/* `left` and `top` are whole numbers. Any lane's offset may be read in any page. */
+/* `left` and `top` are whole numbers, and not -0. Any lane's offset may be read in any page. */
 LANE_FUNCTION TexelQuad locate_in_grid(PageGrid grid, vfloat left, vfloat top)
 {
     vfloat x = v_clamp(left, 0.0f, grid.last_left), y = v_clamp(top, 0.0f, grid.last_top);
@@ -28,7 +28,7 @@ LANE_FUNCTION TexelQuad locate_in_grid(PageGrid grid, vfloat left, vfloat top)
     vfloat row = v_floor(v_fma(y, 1.0f / PAGE_STEP, 0.5f / PAGE_STEP));
     vfloat texel =
         v_fma(v_fma(row, (float)-PAGE_STEP, y), (float)PAGE_SIZE, v_fma(column, (float)-PAGE_STEP, x));
-    return (TexelQuad){v_at_most(v_abs(x - left) + v_abs(y - top), 0.0f),
+    return (TexelQuad){vi_equal((vint)x, (vint)left) & vi_equal((vint)y, (vint)top),
                        v_to_int(v_fma(row, grid.columns, column)), v_to_int(texel) * 4};
 }
 

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -59,6 +60,11 @@ LANE_FUNCTION const void *gather_address(Gather gather, int lane)
 {
     return gather.base + gather.size * gather.indices[lane];
 }
+
+/* What the lanes n, n + 4, n + 8, ... read. */
+typedef struct Column {
+    const char *at[LANES / 4];
+} Column;
 
 /* Each defines vmask, a yes or no in each lane that takes & and |, and the functions named native_*. */
 #if defined(OMBRA_VARIANT_avx512)
@@ -262,17 +268,61 @@ LANE_FUNCTION vfloat v_lookup64(const float *table, vint index)
     return (vfloat)native_lookup64(table, index);
 }
 
+LANE_FUNCTION Column column_of(Gather gather, int first)
+{
+    Column column;
+    UNROLLED
+    for (int n = 0; n < LANES / 4; n++)
+        column.at[n] = gather_address(gather, first + 4 * n);
+    return column;
+}
+
 /* Gathers: words[n] is the nth 32-bit word at `base` + size x each lane's index, which has no sign. The time
  * goes in the loads, one a lane, so four words cost little more than one. They are fastest when an earlier
- * loop has left the indices in memory. */
+ * loop has left the indices in memory. These two do so for a constant number of rows, `pitch` bytes apart. */
+LANE_FUNCTION void vi_gather2_rows(const void *base, size_t size, const volatile vint *indices, size_t pitch,
+                                   int rows, vint words[][2])
+{
+    vint pairs[4][4];
+    UNROLLED
+    for (int n = 0; n < 4; n++) {
+        Column column = column_of((Gather){base, size, (const volatile uint32_t *)indices}, n);
+        UNROLLED
+        for (int row = 0; row < rows; row++)
+            pairs[row][n] = native_load_pairs(column, (size_t)row * pitch);
+    }
+    UNROLLED
+    for (int row = 0; row < rows; row++) {
+        native_transpose_fours(pairs[row]);
+        words[row][0] = pairs[row][0];
+        words[row][1] = pairs[row][1];
+    }
+}
+
+LANE_FUNCTION void vi_gather4_rows(const void *base, size_t size, const volatile vint *indices, size_t pitch,
+                                   int rows, vint words[][4])
+{
+    UNROLLED
+    for (int n = 0; n < 4; n++) {
+        Column column = column_of((Gather){base, size, (const volatile uint32_t *)indices}, n);
+        UNROLLED
+        for (int row = 0; row < rows; row++)
+            words[row][n] = native_load_fours(column, (size_t)row * pitch);
+    }
+    UNROLLED
+    for (int row = 0; row < rows; row++)
+        native_transpose_fours(words[row]);
+}
+
+/* And these for one. */
 LANE_FUNCTION void vi_gather2_at(const void *base, size_t size, const volatile vint *indices, vint words[2])
 {
-    native_gather2((Gather){base, size, (const volatile uint32_t *)indices}, words);
+    vi_gather2_rows(base, size, indices, 0, 1, (vint(*)[2])words);
 }
 
 LANE_FUNCTION void vi_gather4_at(const void *base, size_t size, const volatile vint *indices, vint words[4])
 {
-    native_gather4((Gather){base, size, (const volatile uint32_t *)indices}, words);
+    vi_gather4_rows(base, size, indices, 0, 1, (vint(*)[4])words);
 }
 
 /* The same for offsets in bytes. */

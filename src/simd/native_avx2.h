@@ -95,15 +95,15 @@ LANE_FUNCTION vint native_lookup64(const float *table, vint index)
     return native_select(bit5, high, low);
 }
 
-LANE_FUNCTION __m256i native_load_halves(Gather gather, int n)
+LANE_FUNCTION vint native_load_fours(Column column, size_t offset)
 {
-    return _mm256_loadu2_m128i(gather_address(gather, n + 4), gather_address(gather, n));
+    return (vint)_mm256_loadu2_m128i((const void *)(column.at[1] + offset),
+                                     (const void *)(column.at[0] + offset));
 }
 
-LANE_FUNCTION void native_gather4(Gather gather, vint words[4])
+LANE_FUNCTION void native_transpose_fours(vint words[4])
 {
-    __m256i a = native_load_halves(gather, 0), b = native_load_halves(gather, 1);
-    __m256i c = native_load_halves(gather, 2), d = native_load_halves(gather, 3);
+    __m256i a = (__m256i)words[0], b = (__m256i)words[1], c = (__m256i)words[2], d = (__m256i)words[3];
     __m256i ab01 = _mm256_unpacklo_epi32(a, b), ab23 = _mm256_unpackhi_epi32(a, b);
     __m256i cd01 = _mm256_unpacklo_epi32(c, d), cd23 = _mm256_unpackhi_epi32(c, d);
     words[0] = (vint)_mm256_unpacklo_epi64(ab01, cd01);
@@ -112,17 +112,10 @@ LANE_FUNCTION void native_gather4(Gather gather, vint words[4])
     words[3] = (vint)_mm256_unpackhi_epi64(ab23, cd23);
 }
 
-/* The 8 bytes of lanes n and n + 4, each twice. */
-LANE_FUNCTION __m256i native_load_pairs(Gather gather, int n)
+/* Only the first two words of each four count. */
+LANE_FUNCTION vint native_load_pairs(Column column, size_t offset)
 {
-    return _mm256_blend_epi32(_mm256_broadcastq_epi64(_mm_loadl_epi64(gather_address(gather, n))),
-                              _mm256_broadcastq_epi64(_mm_loadl_epi64(gather_address(gather, n + 4))), 0xf0);
-}
-
-LANE_FUNCTION void native_gather2(Gather gather, vint words[2])
-{
-    __m256i ab = _mm256_unpacklo_epi32(native_load_pairs(gather, 0), native_load_pairs(gather, 1));
-    __m256i cd = _mm256_unpacklo_epi32(native_load_pairs(gather, 2), native_load_pairs(gather, 3));
-    words[0] = (vint)_mm256_unpacklo_epi64(ab, cd);
-    words[1] = (vint)_mm256_unpackhi_epi64(ab, cd);
+    __m256i low = _mm256_castsi128_si256(_mm_loadl_epi64((const void *)(column.at[0] + offset)));
+    return (vint)_mm256_blend_epi32(
+        low, _mm256_broadcastq_epi64(_mm_loadl_epi64((const void *)(column.at[1] + offset))), 0xf0);
 }

@@ -128,19 +128,18 @@ LANE_FUNCTION vint native_lookup64(const float *table, vint index)
     return native_select(native_int_less(index, vi_splat(32)), (vint)low, (vint)high);
 }
 
-/* The 16 bytes of lanes n, n + 4, n + 8 and n + 12. */
-LANE_FUNCTION __m512i native_load_quarters(Gather gather, int n)
+LANE_FUNCTION vint native_load_fours(Column column, size_t offset)
 {
-    __m512i x = _mm512_castsi128_si512(_mm_loadu_si128(gather_address(gather, n)));
-    x = _mm512_mask_broadcast_i32x4(x, 0x00f0, _mm_loadu_si128(gather_address(gather, n + 4)));
-    x = _mm512_mask_broadcast_i32x4(x, 0x0f00, _mm_loadu_si128(gather_address(gather, n + 8)));
-    return _mm512_mask_broadcast_i32x4(x, 0xf000, _mm_loadu_si128(gather_address(gather, n + 12)));
+    __m512i x = _mm512_castsi128_si512(_mm_loadu_si128((const void *)(column.at[0] + offset)));
+    x = _mm512_mask_broadcast_i32x4(x, 0x00f0, _mm_loadu_si128((const void *)(column.at[1] + offset)));
+    x = _mm512_mask_broadcast_i32x4(x, 0x0f00, _mm_loadu_si128((const void *)(column.at[2] + offset)));
+    return (vint)_mm512_mask_broadcast_i32x4(x, 0xf000,
+                                             _mm_loadu_si128((const void *)(column.at[3] + offset)));
 }
 
-LANE_FUNCTION void native_gather4(Gather gather, vint words[4])
+LANE_FUNCTION void native_transpose_fours(vint words[4])
 {
-    __m512i a = native_load_quarters(gather, 0), b = native_load_quarters(gather, 1);
-    __m512i c = native_load_quarters(gather, 2), d = native_load_quarters(gather, 3);
+    __m512i a = (__m512i)words[0], b = (__m512i)words[1], c = (__m512i)words[2], d = (__m512i)words[3];
     __m512i ab01 = _mm512_unpacklo_epi32(a, b), ab23 = _mm512_unpackhi_epi32(a, b);
     __m512i cd01 = _mm512_unpacklo_epi32(c, d), cd23 = _mm512_unpackhi_epi32(c, d);
     words[0] = (vint)_mm512_unpacklo_epi64(ab01, cd01);
@@ -149,21 +148,14 @@ LANE_FUNCTION void native_gather4(Gather gather, vint words[4])
     words[3] = (vint)_mm512_unpackhi_epi64(ab23, cd23);
 }
 
-/* The 8 bytes of lanes n, n + 4, n + 8 and n + 12, each twice. */
-LANE_FUNCTION __m512i native_load_pairs(Gather gather, int n)
+/* Only the first two words of each four count. */
+LANE_FUNCTION vint native_load_pairs(Column column, size_t offset)
 {
-    __m512i x = _mm512_broadcastq_epi64(_mm_loadl_epi64(gather_address(gather, n)));
-    x = _mm512_mask_broadcastq_epi64(x, 0x0c, _mm_loadl_epi64(gather_address(gather, n + 4)));
-    x = _mm512_mask_broadcastq_epi64(x, 0x30, _mm_loadl_epi64(gather_address(gather, n + 8)));
-    return _mm512_mask_broadcastq_epi64(x, 0xc0, _mm_loadl_epi64(gather_address(gather, n + 12)));
-}
-
-LANE_FUNCTION void native_gather2(Gather gather, vint words[2])
-{
-    __m512i ab = _mm512_unpacklo_epi32(native_load_pairs(gather, 0), native_load_pairs(gather, 1));
-    __m512i cd = _mm512_unpacklo_epi32(native_load_pairs(gather, 2), native_load_pairs(gather, 3));
-    words[0] = (vint)_mm512_unpacklo_epi64(ab, cd);
-    words[1] = (vint)_mm512_unpackhi_epi64(ab, cd);
+    __m512i x = _mm512_castsi128_si512(_mm_loadl_epi64((const void *)(column.at[0] + offset)));
+    x = _mm512_mask_broadcastq_epi64(x, 0x0c, _mm_loadl_epi64((const void *)(column.at[1] + offset)));
+    x = _mm512_mask_broadcastq_epi64(x, 0x30, _mm_loadl_epi64((const void *)(column.at[2] + offset)));
+    return (vint)_mm512_mask_broadcastq_epi64(x, 0xc0,
+                                              _mm_loadl_epi64((const void *)(column.at[3] + offset)));
 }
 
 LANE_FUNCTION vint native_gather(Gather gather)

@@ -120,19 +120,23 @@ LANE_FUNCTION vint native_lookup64(const float *table, vint index)
     return native_lookup16(table, index);
 }
 
-LANE_FUNCTION void native_gather2(Gather gather, vint words[2])
+LANE_FUNCTION vint native_load_pairs(Column column, size_t offset)
 {
-    words[0] = native_gather(gather);
-    gather.base += 4;
-    words[1] = native_gather(gather);
+    int32_t words[2];
+    memcpy(words, column.at[0] + offset, sizeof words);
+    return (vint){words[0], words[1]};
 }
 
-LANE_FUNCTION void native_gather4(Gather gather, vint words[4])
+LANE_FUNCTION vint native_load_fours(Column column, size_t offset)
 {
-    vint rows[4];
-    UNROLLED
-    for (int lane = 0; lane < 4; lane++)
-        memcpy(&rows[lane], gather_address(gather, lane), sizeof(vint));
+    vint words;
+    memcpy(&words, column.at[0] + offset, sizeof words);
+    return words;
+}
+
+LANE_FUNCTION void native_transpose_fours(vint words[4])
+{
+    vint rows[4] = {words[0], words[1], words[2], words[3]};
     UNROLLED
     for (int n = 0; n < 4; n++)
         words[n] = (vint){rows[0][n], rows[1][n], rows[2][n], rows[3][n]};

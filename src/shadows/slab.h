@@ -1,0 +1,44 @@
+/* Most points are nowhere near a shadow's edge. So the texels under a whole batch are bounded by two planes,
+ * with plain loads, and points wholly above or below those get just what the filter would give. */
+#pragma once
+
+#include "shadows/receiver.h"
+
+/* Each texel (x0 + i, y0 + j) has a depth from low to high, plus i slope_x + j slope_y. */
+typedef struct Slab {
+    Rect texels;
+    float slope_x, slope_y, low, high;
+} Slab;
+
+/* Sets the slab's texels to those under 4x4 squares whose top left texels are `corners`, and bounds them.
+ * False, and nothing is done, if they are so many that filtering every point is cheaper. */
+#define bound_slab VARIANT(bound_slab)
+bool bound_slab(Slab *slab, Rect corners, ShadowMap *map, PageDrawer *drawer);
+
+typedef struct SlabSides {
+    vmask above, below;
+} SlabSides;
+
+/* For receivers whose x and y are those of their top left texels, and whose depths may be off by `margin`. */
+LANE_FUNCTION SlabSides sides_of_slab(Slab slab, const Receiver *r, vfloat margin)
+{
+    float x0 = (float)slab.texels.x0 - 1, y0 = (float)slab.texels.y0 - 1, gx = slab.slope_x,
+          gy = slab.slope_y;
+    float rounding = 1e-3f * (fabsf(gx) + fabsf(gy));
+    vfloat height = v_fma(x0 - r->x, gx, v_fma(y0 - r->y, gy, r->depth));
+    vfloat tilt = v_abs(r->slope_x - gx) + v_abs(r->slope_y - gy);
+    vfloat doubt = v_fma(tilt, 2.01f, margin); /* its texels are within 2 of it */
+    return (SlabSides){v_at_least(height - doubt, slab.high + rounding),
+                       v_less(height + doubt, slab.low - rounding)};
+}
+
+LANE_FUNCTION vfloat rounding_of_depth(const Receiver *r)
+{
+    return v_abs(r->depth) * 1e-6f;
+}
+
+typedef enum Verdict { ALL_LIT, ALL_DARK, UNDECIDED, UNDECIDED_WITH_SLAB } Verdict;
+
+/* For a batch that `is_flat`, from its corners alone. The slab, if it sets one, serves for every point. */
+#define judge_flat_patch VARIANT(judge_flat_patch)
+Verdict judge_flat_patch(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, Slab *slab);
