@@ -328,8 +328,9 @@ static void convert_job(void *data, size_t index, int worker)
     arena_free(&converter.scratch);
     if (ok && !deformable->influences)
         recentre(deformable);
-    if (ok && triangles)
-        mesh_prepare(gltf->arena, &deformable->mesh);
+    if (ok && triangles && mesh_prepare(gltf->arena, &deformable->mesh) &&
+        (deformable->influences || deformable->target_count))
+        mesh_prepare_to_move(gltf->arena, &deformable->mesh);
 }
 
 bool gltf_convert_primitives(Gltf *gltf)

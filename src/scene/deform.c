@@ -49,7 +49,9 @@ static inline Quad load_quad(const float *from)
 
 static inline void store_xyz(float *to, Quad quad)
 {
-    memcpy(to, &quad, 3 * sizeof(float));
+    to[0] = quad[0];
+    to[1] = quad[1];
+    to[2] = quad[2];
 }
 
 static inline float dot_xyz(Quad a, Quad b)

@@ -24,6 +24,12 @@ typedef struct ClusterBounds {
     float cone_axis[3][CLUSTER_GROUP], cone_sine[CLUSTER_GROUP];
 } ClusterBounds;
 
+/* Where a cluster's vertices are in the mesh. */
+typedef struct ClusterSources {
+    uint32_t of[CLUSTER_VERTICES];
+    bool welded; /* some stand for several that are at one position */
+} ClusterSources;
+
 /* Kernels read 16 bytes at a time, so each array comes from mesh_array(), which leaves room after it. */
 typedef struct Mesh {
     uint32_t vertex_count, triangle_count;
@@ -40,6 +46,7 @@ typedef struct Mesh {
     uint32_t cluster_count;
     Cluster *clusters;
     ClusterBounds *cluster_bounds;
+    const ClusterSources *cluster_sources; /* NULL without mesh_prepare_to_move() */
 } Mesh;
 
 /* Room for `count` items of a mesh, not cleared. */
@@ -65,6 +72,9 @@ static inline uint64_t position_hash(const Float3 *position)
 
 /* Reorders the triangles into clusters, in place. Vertices keep their order. */
 bool mesh_prepare(Arena *arena, Mesh *mesh);
+
+/* After that, for a mesh that will be refitted often: keeps what each refit would work out again. */
+bool mesh_prepare_to_move(Arena *arena, Mesh *mesh);
 
 /* For a copy of a prepared mesh that has been given new positions: new clusters and bounds, the same
  * triangles. */

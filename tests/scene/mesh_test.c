@@ -182,7 +182,9 @@ TEST(a_mesh_is_closed_only_if_every_shell_is_whole_and_faces_outwards)
 
 TEST(refitting_a_mesh_follows_its_positions_even_where_a_seam_opens)
 {
-    Mesh rest = prepared(tessellate(ball, NULL, 30)), moved = rest;
+    Mesh rest = prepared(tessellate(ball, NULL, 30));
+    CHECK(mesh_prepare_to_move(test_arena(), &rest));
+    Mesh moved = rest;
     moved.positions = mesh_array(test_arena(), rest.vertex_count, sizeof(Float3));
     for (uint32_t v = 0; v < rest.vertex_count; v++)
         moved.positions[v] = (Float3){rest.positions[v].y * 2, rest.positions[v].z, rest.positions[v].x + 5};
