@@ -154,7 +154,7 @@ static bool blend_square(Blender *b, int x, int y, const PointRun extras[TILE_PA
     const Bins *bins = &b->frame->layered;
     Tile *tile = b->tile;
     Rect part = rect_intersection(tile->patches, (Rect){x, y, x + STACK_SIZE, y + STACK_SIZE});
-    int square = (tile->rect.y0 + y) / STACK_SIZE * bins->columns + (tile->rect.x0 + x) / STACK_SIZE;
+    int square = square_at(b->frame, tile, x, y);
     if (rect_is_empty(part) || bins_cluster_count(bins, square) == 0)
         return true;
     LayerStacks stacks; /* not cleared: it is large */

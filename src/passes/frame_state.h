@@ -44,6 +44,8 @@ typedef struct Frame {
     Lens lens;
     Bins opaque, layered;
     Backdrop backdrop;
+    bool is_backdrop;                /* this frame is being drawn into it */
+    struct KeptPatch **kept_patches; /* NULL, or an entry for each patch of each tile */
     const Placement *placements;     /* one for each instance */
     const uint32_t *first_triangles; /* the instances' own, close together for searching */
     const EyeLight *lights;

@@ -2,6 +2,7 @@
  * out so that whole vectors go in and are sorted at once. */
 #pragma once
 
+#include "passes/frame_state.h"
 #include "raster/rasterize.h"
 
 /* Squares are smaller than tiles, to keep deep stacks within the cache. */
@@ -19,6 +20,18 @@ typedef struct LayerStacks {
     /* A sample's fragments, once its block has a slab. */
     _Alignas(CACHE_LINE) int32_t counts[MAX_SAMPLES][STACK_BLOCKS][BLOCK_PIXELS];
 } LayerStacks;
+
+/* The square of frame->layered that holds one of a tile's pixels, which must be in the picture. */
+static inline int square_at(const Frame *frame, const Tile *tile, int x, int y)
+{
+    return (tile->rect.y0 + y) / STACK_SIZE * frame->layered.columns + (tile->rect.x0 + x) / STACK_SIZE;
+}
+
+static inline bool may_have_layers(const Frame *frame, const Tile *tile, int index)
+{
+    return frame->layered.drawn_count &&
+           bins_cluster_count(&frame->layered, square_at(frame, tile, TILE_X(index), TILE_Y(index))) > 0;
+}
 
 /* The block of a TILE_INDEX that counts from the square's corner. A patch's blocks are consecutive. */
 static inline int stack_block(int index)

@@ -131,19 +131,29 @@ static void write_bytes(const Frame *frame, Display display, const Points *point
 
 static void write_floats(const Frame *frame, Display display, const Points *points, int first, int x, int y)
 {
-    for (int i = 0; i < PATCH_PIXELS; i += LANES) {
-        Pixels p = pixels_at(display, points, first + i);
-        for (int lane = 0; lane < LANES; lane++) {
-            int image_x = x + TILE_X(i + lane), image_y = y + TILE_Y(i + lane);
-            float rgba[4] = {p.color.x[lane], p.color.y[lane], p.color.z[lane], p.alpha[lane]};
-            if (!rects_overlap(frame->region, (Rect){image_x, image_y, image_x + 1, image_y + 1}))
-                continue;
-            uint8_t *out = image_pixel(frame, image_x, image_y);
-            memcpy(out, rgba, 3 * sizeof(float));
-            if (frame->image.channels == 4)
-                memcpy(out + 3 * sizeof(float), &rgba[3], sizeof(float));
+    int channels = frame->image.channels;
+    int32_t rows[PATCH_SIZE][4 * PATCH_SIZE], planes[4][BLOCK_PIXELS], by_row[BLOCK_SIZE][BLOCK_PIXELS];
+    for (int block = 0; block < PATCH_PIXELS; block += BLOCK_PIXELS) {
+        for (int i = 0; i < BLOCK_PIXELS; i += LANES) {
+            Pixels p = pixels_at(display, points, first + block + i);
+            const vfloat rgba[4] = {p.color.x, p.color.y, p.color.z, p.alpha};
+            UNROLLED
+            for (int n = 0; n < 4; n++)
+                vi_store(planes[n] + i, (vint)rgba[n]);
+        }
+        vi_transpose_blocks(planes[0], by_row, sizeof by_row[0]); /* rrrr gggg bbbb aaaa */
+        for (int i = 0; i < BLOCK_PIXELS; i += LANES) {
+            vint word = vi_lane_numbers() + i, pixel = channels == 4 ? word >> 2 : word * 11 >> 5;
+            vint from = ((word - pixel * channels) * BLOCK_SIZE + pixel) & 15;
+            for (int j = 0; j < BLOCK_SIZE; j++)
+                vi_store(&rows[TILE_Y(block) + j][TILE_X(block) * channels + i],
+                         vi_lookup16(by_row[j], from));
         }
     }
+    Rect r = rect_intersection(frame->region, (Rect){x, y, x + PATCH_SIZE, y + PATCH_SIZE});
+    for (int row = r.y0; row < r.y1; row++)
+        memcpy(image_pixel(frame, r.x0, row), &rows[row - y][(r.x0 - x) * channels],
+               (size_t)((r.x1 - r.x0) * channels) * sizeof(float));
 }
 
 static void write_patch(const Frame *frame, Display display, const Tile *tile, int patch, int first)

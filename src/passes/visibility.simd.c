@@ -1,5 +1,6 @@
 /* The visibility buffer (Burns and Hunt 2013): only a triangle's number is kept for each sample. Each surface
  * in a pixel is then shaded once, however many of its samples it covers and however much was drawn over. */
+#include "passes/layer_stacks.h"
 #include "passes/passes.h"
 #include "shading/alpha_mask.h"
 
@@ -59,11 +60,12 @@ bool find_visible_points(const Frame *frame, Tile *tile)
     Points *points = &tile->points;
     points->end = TILE_PIXELS;
     bool join = frame->pose->output.antialias != ANTIALIAS_FULL;
-    bool points_are_read = frame->layered.drawn_count || frame->meter || frame->trace;
+    bool points_are_read = frame->meter || frame->trace;
     tile->plain_patches = 0;
     for (int patch = 0, patch_count = tile_run_count(tile); patch < patch_count; patch++) {
         int first = tile_run(tile, patch).first;
-        if (join && !points_are_read && !has_edges(tile->ids + first, frame->sample_count)) {
+        if (join && !points_are_read && !may_have_layers(frame, tile, first) &&
+            !has_edges(tile->ids + first, frame->sample_count)) {
             /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): no extra points yet */
             tile->plain_patches |= (uint64_t)1 << first / PATCH_PIXELS;
             continue;

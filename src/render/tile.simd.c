@@ -1,6 +1,7 @@
 /* The passes in order. They stay apart in the source and together in the cache. */
 #include "render/tile.h"
 
+#include "passes/kept_patches.h"
 #include "passes/meter.h"
 #include "passes/passes.h"
 #include "passes/skin.h"
@@ -40,7 +41,11 @@ static void shade_points(const Frame *frame, Tile *tile)
             load_batch(tile, points->pixel + run.first, points->samples + run.first, points->id + run.first,
                        run.count, batch);
         batch->is_patch = run.first < TILE_PIXELS;
-        shade(frame, tile, batch);
+        if (recall_patch(frame, tile, batch, run.first))
+            add_background(frame, batch);
+        else
+            shade(frame, tile, batch);
+        keep_patch(frame, tile, batch, run.first);
         bool skin = frame->skin.tiles && split_skin(frame, tile, batch, run.first);
         if (plain && !skin && !batch->has_catchers && resolve_batch(frame, tile, batch, run.first))
             continue;
