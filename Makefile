@@ -43,6 +43,9 @@ variant_flags = $(FLAGS_$1) -DOMBRA_VARIANT=$1 -DOMBRA_VARIANT_$1
 # The kernels of a frame are compiled once more with tracing on, for `explain` and `passes`.
 TRACED = src/raster/% src/shading/% src/shadows/% src/passes/% src/render/%
 
+# They spell out their vectors. What a compiler vectorizes of the rest in them makes them slower.
+$(TRACED:%=$(BUILD)/obj/%): REQUIRED += -fno-tree-vectorize
+
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %.simd.c,$1)) \
           $(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/obj/%.$(isa).o,$(filter %.simd.c,$1))) \
           $(patsubst %.c,$(BUILD)/obj/%.trace.o,$(filter $(TRACED),$(filter %.simd.c,$1)))

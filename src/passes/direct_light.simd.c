@@ -17,7 +17,9 @@ void cull_lights(const Frame *frame, Tile *tile)
 
 /* One light at the points of a batch. */
 typedef struct Lighting {
-    vfloat strength[BATCH_VECTORS], n_l[BATCH_VECTORS], half_length2[BATCH_VECTORS];
+    vfloat n_l[BATCH_VECTORS], half_length2[BATCH_VECTORS];
+    vfloat share[BATCH_VECTORS];  /* the illuminance, per unit of the light's intensity */
+    vfloat passed[BATCH_VECTORS]; /* by its shadows, if any fall here */
     vmask reached[BATCH_VECTORS];
 } Lighting;
 
@@ -31,11 +33,11 @@ LANE_FUNCTION bool find_arrivals_of(const EyeLight *light, LightType type, const
         const Surface *s = &batch->surfaces[v];
         Arrival arrival = arrival_at(&copy, s->position);
         vfloat n_l = lighting->n_l[v] = cosine_to_light(arrival, s->normal);
-        lighting->half_length2[v] = half_length2(cosine_to_light(arrival, s->view));
-        lighting->strength[v] = arrival.strength;
+        lighting->half_length2[v] = half_length2(agreement_with_light(arrival, s->view));
+        vfloat share = lighting->share[v] = arrival.strength * n_l;
         TRACE_OF(light, batch, v, batch->lit[v], TERM_ATTENUATION, arrival.strength);
         TRACE_OF(light, batch, v, batch->lit[v], TERM_N_DOT_L, n_l);
-        any |= lighting->reached[v] = batch->lit[v] & v_greater(arrival.strength * n_l, 0.0f);
+        any |= lighting->reached[v] = batch->lit[v] & v_greater(share, 0.0f);
     }
     return v_any(any);
 }
@@ -46,21 +48,22 @@ static bool find_arrivals(const EyeLight *light, const Batch *batch, Lighting *l
     bool any = light->type == LIGHT_DIRECTIONAL ? find_arrivals_of(light, LIGHT_DIRECTIONAL, batch, lighting)
                : light->type == LIGHT_POINT     ? find_arrivals_of(light, LIGHT_POINT, batch, lighting)
                                                 : find_arrivals_of(light, LIGHT_SPOT, batch, lighting);
-    return batch->has_lobes ? reach_lobes(light, batch, lighting->strength, lighting->reached) : any;
+    return batch->has_lobes ? reach_lobes(light, batch, lighting->reached) : any;
 }
 
-static void apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, uint32_t light,
+static bool apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, uint32_t light,
                           Lighting *lighting)
 {
     ShadowSite site = shadow_site(frame, tile);
-    vfloat passed[BATCH_VECTORS];
+    vfloat *passed = lighting->passed;
     if (!mask_light(&site, batch, light, lighting->reached, passed))
-        return;
+        return false;
     for (int v = 0, count = batch->vector_count; v < count; v++) {
         TRACE_OF(&frame->lights[light], batch, v, lighting->reached[v], TERM_PASSED, passed[v]);
         lighting->reached[v] &= v_greater(passed[v], NO_LIGHT);
-        lighting->strength[v] *= passed[v];
+        lighting->share[v] *= passed[v];
     }
+    return true;
 }
 
 /* Adds what accumulate() would, with all that is the same for every point multiplied out first. */
@@ -76,19 +79,18 @@ LANE_FUNCTION void reflect_light_of(const Frame *frame, const EyeLight *light, c
             continue;
         const Surface *s = &batch->surfaces[v];
         Angles angles = {lighting->n_l[v], s->n_v, lighting->half_length2[v]};
-        Reflectance r = reflectance(s->material, tinted, angles, masking[v]);
-        vfloat share = lighting->strength[v] * angles.n_l, diffuse = r.diffuse * share;
-        vfloat3 specular = v3_scale(v3_scale(r.fresnel, share), r.lobe);
+        vfloat share = lighting->share[v];
+        Reflectance r = reflectance(s->material, tinted, angles, masking[v], share);
         TRACE_OF(light, batch, v, reached, TERM_ILLUMINANCE, v3_scale(v3_splat(light->color), share));
         TRACE_OF(light, batch, v, reached, TERM_LIGHT_DIFFUSE,
-                 v3_mul(color, v3_scale(s->diffuse_color, diffuse)));
-        TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR, v3_mul(color, specular));
+                 v3_mul(color, v3_scale(s->diffuse_color, r.diffuse)));
+        TRACE_OF(light, batch, v, reached, TERM_LIGHT_SPECULAR, v3_mul(color, r.specular));
         SceneColor *scene = &batch->scene[v];
         if (has_skin)
             v_store_where(&scene->diffuse_luminance, reached,
-                          v_fma(v3_dot(s->diffuse_color, to_luminance), diffuse, scene->diffuse_luminance));
+                          v_fma(v3_dot(s->diffuse_color, to_luminance), r.diffuse, scene->diffuse_luminance));
         v3_store_where(&scene->color, reached,
-                       v3_fma(v3_step(specular, s->diffuse_color, diffuse), pre_exposed, scene->color));
+                       v3_fma(v3_step(r.specular, s->diffuse_color, r.diffuse), pre_exposed, scene->color));
     }
 }
 
@@ -110,9 +112,9 @@ void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)
         Lighting lighting;
         if (!light_reaches_box(light, batch->low, batch->high) || !find_arrivals(light, batch, &lighting))
             continue;
-        apply_shadows(frame, tile, batch, tile->lights[i], &lighting);
+        bool shadowed = apply_shadows(frame, tile, batch, tile->lights[i], &lighting);
         if (batch->has_lobes)
-            light_lobes(frame, light, lighting.strength, lighting.reached, batch);
+            light_lobes(frame, light, shadowed ? lighting.passed : NULL, lighting.reached, batch);
         for (int v = 0, count = first ? batch->vector_count : 0; v < count; v++)
             masking[v] = view_masking_of(batch->surfaces[v].n_v, batch->surfaces[v].material->alpha2);
         first = false;

@@ -32,7 +32,7 @@ static void find_coat(Part *part, Stack *stacks, Batch *batch)
            roughness = read_map(hits, MAP_CLEARCOAT_ROUGHNESS, room[1]);
     for (int i = 0; i < hits->count; i++) {
         Surface *s = &batch->surfaces[part->vector[i]];
-        vfloat3 normal = turn_over_backs(normals[i * step], batch->id[part->vector[i]]);
+        vfloat3 normal = v3_normalize(turn_over_backs(normals[i * step], batch->id[part->vector[i]]));
         vfloat fresnel = v_mix(0.04f, 1.0f, pow5(v_saturate(1.0f - v_abs(v3_dot(normal, stacks[i].view)))));
         Coat coat = {normal, m->clearcoat * texel_at(strength, i)->rgb.x * fresnel,
                      v_max(m->clearcoat_roughness * texel_at(roughness, i)->rgb.y, MIN_ROUGHNESS)};

@@ -7,9 +7,10 @@
 
 /* Adds the lanes that a light reaches only by a lobe: through glass, or on a coat that faces another way. */
 #define reach_lobes VARIANT(reach_lobes)
-bool reach_lobes(const EyeLight *light, const Batch *batch, const vfloat *strength, vmask *reached);
+bool reach_lobes(const EyeLight *light, const Batch *batch, vmask *reached);
 
-/* Adds a light's lobes to the scene colour, and takes those lanes out again. */
+/* Adds a light's lobes to the scene colour, and takes those lanes out again. `passed` is the share that its
+ * shadows let through, or NULL. */
 #define light_lobes VARIANT(light_lobes)
-void light_lobes(const Frame *frame, const EyeLight *light, const vfloat *strength, vmask *reached,
+void light_lobes(const Frame *frame, const EyeLight *light, const vfloat *passed, vmask *reached,
                  Batch *batch);

@@ -5,7 +5,7 @@
 #include "shading/sheen.h"
 #include "shading/trace.h"
 
-bool reach_lobes(const EyeLight *light, const Batch *batch, const vfloat *strength, vmask *reached)
+bool reach_lobes(const EyeLight *light, const Batch *batch, vmask *reached)
 {
     bool any = false;
     for (int v = 0; v < batch->vector_count; v++) {
@@ -16,7 +16,7 @@ bool reach_lobes(const EyeLight *light, const Batch *batch, const vfloat *streng
                 v_greater(v3_dot(batch->coats[v].normal, arrival_at(light, s->position).to_light), 0.0f);
         vmask lanes = coated | has_trait(s, TRAIT_GLASS);
         if (v_any(lanes))
-            reached[v] |= lanes & v_greater(strength[v], 0.0f);
+            reached[v] |= lanes & v_greater(arrival_at(light, s->position).strength, 0.0f);
         any |= v_any(reached[v]);
     }
     return any;
@@ -32,7 +32,7 @@ LANE_FUNCTION vfloat transmitted_lobe(const Surface *s, const Glass *glass, vflo
            specular_lobe(a, roughness) * a.n_l;
 }
 
-void light_lobes(const Frame *frame, const EyeLight *light, const vfloat *strength, vmask *reached,
+void light_lobes(const Frame *frame, const EyeLight *light, const vfloat *passed, vmask *reached,
                  Batch *batch)
 {
     for (int v = 0; v < batch->vector_count; v++) {
@@ -40,7 +40,9 @@ void light_lobes(const Frame *frame, const EyeLight *light, const vfloat *streng
         vmask any_lobe = reached[v] & has_trait(s, TRAIT_COAT | TRAIT_SHEEN | TRAIT_GLASS);
         if (!v_any(any_lobe))
             continue;
-        vfloat3 to_light = direction_to_light(arrival_at(light, s->position)), sum = {0};
+        Arrival arrival = arrival_at(light, s->position);
+        vfloat strength = passed ? arrival.strength * passed[v] : arrival.strength;
+        vfloat3 to_light = direction_to_light(arrival), sum = {0};
         Angles base = angles_of(s->normal, s->view, to_light);
         vmask in_front = v_greater(base.n_l, 0.0f), lanes;
         if (v_any(lanes = any_lobe & has_trait(s, TRAIT_COAT))) {
@@ -59,7 +61,7 @@ void light_lobes(const Frame *frame, const EyeLight *light, const vfloat *streng
             sum = v3_select(lanes, v3_step(sum, glass->tint, transmitted_lobe(s, glass, to_light, base.n_l)),
                             sum);
         }
-        vfloat3 illuminance = v3_scale(v3_splat(light->color), strength[v] * (float)(1 / PI));
+        vfloat3 illuminance = v3_scale(v3_splat(light->color), strength * (float)(1 / PI));
         TRACE_OF(light, batch, v, any_lobe, TERM_LIGHT_LOBES, v3_mul(sum, illuminance));
         accumulate(batch, v, any_lobe, (vfloat3){0}, v3_mul(sum, illuminance), frame->pre_exposure);
         reached[v] &= in_front;

@@ -106,46 +106,67 @@ static TermMaps read_term_maps(Hits *hits, Texel room[6][BATCH_VECTORS])
     return maps;
 }
 
+/* `metals` is a constant: whether the diffuse colour differs from the one that it is lit with. */
+LANE_FUNCTION void set_colors(const Part *part, int traits, Texels colors, Texels metal_rough, bool metals,
+                              Batch *batch)
+{
+    float metallic = part->hits.instance->material->metallic;
+    for (int i = 0, count = part->hits.count; i < count; i++) {
+        Surface *s = &batch->surfaces[part->vector[i]];
+        vmask lanes = part->lanes[i];
+        vfloat3 color = texel_at(colors, i)->rgb;
+        if (metals)
+            color = v3_scale(color, v_fma(texel_at(metal_rough, i)->rgb.z, -metallic, 1.0f));
+        s->traits = vi_select(lanes, traits, s->traits);
+        SET3_WHERE(lanes, s->diffuse_color, color);
+    }
+}
+
+/* The vectors that lie wholly within the part share one copy of terms that do not vary. */
+static void set_terms(const Part *part, const TermMaps *maps, Texels colors, Texels base, int instance,
+                      Batch *batch)
+{
+    const Material *m = part->hits.instance->material;
+    bool constant = terms_are_constant(m, maps, base), stay = !lobes_of(m) && !m->shadow_catcher;
+    uint64_t own = 0;
+    int count = part->hits.count, first_whole = 0;
+    while (first_whole < count - 1 && !v_all(part->lanes[first_whole]))
+        first_whole++;
+    MaterialTerms *shared = &batch->terms[part->vector[first_whole]];
+    for (int i = 0; i < count; i++) {
+        int v = part->vector[i];
+        bool shares = constant & stay & (i > first_whole) & v_all(part->lanes[i]);
+        batch->surfaces[v].material = shares ? shared : &batch->terms[v];
+        own |= (uint64_t)!shares << i;
+    }
+    MaterialTerms terms = {0};
+    for (; own; own &= own - 1) {
+        int i = __builtin_ctzll(own);
+        if (i == 0 || !constant)
+            terms = terms_at(m, maps, i, (Texel){texel_at(colors, i)->rgb, texel_at(base, i)->alpha},
+                             m->metallic * texel_at(maps->metal_rough, i)->rgb.z);
+        store_terms(&batch->terms[part->vector[i]], part->lanes[i], &terms, instance);
+    }
+}
+
 void find_material(const Frame *frame, Part *part, Batch *batch)
 {
     const Instance *instance = part->hits.instance;
     const Material *m = instance->material;
-    Texel base_room[BATCH_VECTORS], room[6][BATCH_VECTORS], white = {v3_grey(v_splat(1.0f)), v_splat(1.0f)};
-    Texels base = read_base(&part->hits, base_room);
+    Texel base_room[BATCH_VECTORS], room[6][BATCH_VECTORS];
+    int traits = traits_of(frame, instance);
+    /* Skin is lit as if it were white, and gets its colour after scattering. */
+    Texels base = read_base(&part->hits, base_room), colors = traits & TRAIT_SKIN ? white_texels() : base;
     TermMaps maps = read_term_maps(&part->hits, room);
-    int traits = traits_of(frame, instance), count = part->hits.count;
     batch->has_skin |= (traits & TRAIT_SKIN) || TRACING;
     batch->has_tints |= has_tint(m, &maps);
-    batch->all_lit &= (traits & TRAIT_LIT) != 0;
-
-    /* Skin is lit as if it were white, and gets its colour after scattering. */
-    Texels colors = traits & TRAIT_SKIN ? (Texels){&white, 0} : base;
-    bool keeps_base =
-        (traits & (TRAIT_LIT | TRAIT_SKIN)) != TRAIT_LIT || frame->view != OMBRA_VIEW_COLOR || TRACING;
-    float metallic = m->metallic;
-    for (int i = 0; i < count; i++) {
-        Surface *s = &batch->surfaces[part->vector[i]];
-        vmask lanes = part->lanes[i];
-        s->traits = vi_select(lanes, traits, s->traits);
-        if (keeps_base)
-            SET3_WHERE(lanes, s->base_color, texel_at(base, i)->rgb);
-        SET3_WHERE(
-            lanes, s->diffuse_color,
-            v3_scale(texel_at(colors, i)->rgb, v_fma(texel_at(maps.metal_rough, i)->rgb.z, -metallic, 1.0f)));
-    }
-
-    bool constant = terms_are_constant(m, &maps, base), stay = !lobes_of(m) && !m->shadow_catcher;
-    MaterialTerms terms = {0}, *shared = NULL;
-    for (int i = 0; i < count; i++) {
-        int v = part->vector[i];
-        bool whole = v_all(part->lanes[i]);
-        batch->surfaces[v].material = shared && whole ? shared : &batch->terms[v];
-        if (shared && whole)
-            continue;
-        if (i == 0 || !constant)
-            terms = terms_at(m, &maps, i, (Texel){texel_at(colors, i)->rgb, texel_at(base, i)->alpha},
-                             metallic * texel_at(maps.metal_rough, i)->rgb.z);
-        store_terms(&batch->terms[v], part->lanes[i], &terms, (int)(instance - frame->pose->instances));
-        shared = constant && stay && whole ? &batch->terms[v] : shared;
-    }
+    batch->has_unlit |= m->unlit && !m->shadow_catcher;
+    if (m->metallic > 0)
+        set_colors(part, traits, colors, maps.metal_rough, true, batch);
+    else
+        set_colors(part, traits, colors, maps.metal_rough, false, batch);
+    bool keeps_base = m->unlit || (traits & TRAIT_SKIN) || frame->view != OMBRA_VIEW_COLOR || TRACING;
+    for (int i = 0; i < part->hits.count && keeps_base; i++)
+        SET3_WHERE(part->lanes[i], batch->surfaces[part->vector[i]].base_color, texel_at(base, i)->rgb);
+    set_terms(part, &maps, colors, base, (int)(instance - frame->pose->instances), batch);
 }

@@ -11,16 +11,41 @@ typedef struct Part {
     vmask lanes[BATCH_VECTORS];
 } Part;
 
+/* What no part has yet taken of a batch. */
+typedef struct Remains {
+    uint64_t uniform, mixed;         /* a bit for each vector that lies on one triangle, and for each other */
+    int32_t triangle[BATCH_VECTORS]; /* of the first kind */
+    vmask lanes[BATCH_VECTORS];      /* of the second */
+} Remains;
+
+/* False if some point has no surface. */
+#define begin_parts VARIANT(begin_parts)
+bool begin_parts(const Batch *batch, Remains *remains);
+
+/* False if nothing remains. */
+#define take_part VARIANT(take_part)
+bool take_part(const Frame *frame, const Batch *batch, Remains *remains, Part *part);
+
+/* For a batch that lies all on one triangle, as on a floor or a wall. */
+#define take_whole_batch VARIANT(take_whole_batch)
+void take_whole_batch(const Frame *frame, const Batch *batch, Part *part);
+
 #define SET_WHERE(lanes, field, value) v_store_where(&(field), lanes, v_splat(value))
 #define SET3_WHERE(lanes, field, value) v3_store_where(&(field), lanes, value)
 
-LANE_FUNCTION vfloat3 turn_over_backs(vfloat3 v, vint id)
+/* Its sign bit is set on a triangle's back. */
+LANE_FUNCTION vfloat sign_of_side(vint id)
 {
-    return v3_flip_sign(v, (vfloat)((vuint)id << 31));
+    return (vfloat)((vuint)id << 31);
 }
 
-/* The unit normals of the triangles' fronts, bent by this map if there is one. Returns the step from one
- * hit's to the next, which is 0 if the first stands for all. */
+LANE_FUNCTION vfloat3 turn_over_backs(vfloat3 v, vint id)
+{
+    return v3_flip_sign(v, sign_of_side(id));
+}
+
+/* The normals of the triangles' fronts, at any length, bent by this map if there is one. Returns the step
+ * from one hit's to the next, which is 0 if the first stands for all. */
 #define read_front_normals VARIANT(read_front_normals)
 ptrdiff_t read_front_normals(Part *part, const Batch *batch, MapKind kind, vfloat3 fronts[BATCH_VECTORS]);
 

@@ -2,67 +2,6 @@
 #include "passes/part.h"
 #include "passes/passes.h"
 
-static uint32_t instance_of(const Frame *frame, uint32_t triangle)
-{
-    const uint32_t *at = frame->first_triangles;
-    for (uint32_t count = frame->pose->instance_count; count > 1; count -= count / 2)
-        at = at[count / 2] <= triangle ? at + count / 2 : at;
-    return (uint32_t)(at - frame->first_triangles);
-}
-
-/* Takes the instance's lanes out of `left`. Vectors within one triangle come first, so that branches on that
- * are easy to predict. */
-static void gather_part(const Batch *batch, vmask *left, Part *part)
-{
-    const Instance *instance = part->hits.instance;
-    int32_t start = (int32_t)instance->first_triangle, end = start + (int32_t)instance->mesh->triangle_count;
-    vmask lanes[BATCH_VECTORS];
-    vint triangles[BATCH_VECTORS];
-    uint64_t present = 0, alike = 0;
-    for (int v = 0; v < batch->vector_count; v++) {
-        vint triangle = ID_TRIANGLE(batch->id[v]);
-        lanes[v] = vi_greater(triangle, start - 1) & vi_less(triangle, end);
-        left[v] &= v_not(lanes[v]);
-        /* The other lanes follow the first, so that whatever they read exists. */
-        int32_t leader = ID_TRIANGLE(batch->id[v][__builtin_ctz(v_bits(lanes[v]) | 1u << (LANES - 1))]);
-        triangles[v] = vi_select(lanes[v], triangle, leader) - start;
-        present |= (uint64_t)v_any(lanes[v]) << v;
-        alike |= (uint64_t)!v_any(lanes[v] & v_not(vi_equal(triangle, leader))) << v;
-    }
-    for (uint64_t todo = present & ~alike; todo; todo &= todo - 1)
-        vi_prefetch(instance->mesh->indices, 3 * sizeof(uint32_t), &triangles[__builtin_ctzll(todo)], 5);
-    int count = 0, last = -1, runs = 0;
-    UNROLLED
-    for (int mixed = 0; mixed < 2; mixed++) {
-        for (uint64_t todo = present & (mixed ? ~alike : alike); todo; todo &= todo - 1, count++) {
-            int v = part->vector[count] = __builtin_ctzll(todo);
-            Corners *corners = &part->hits.hit[count].corners;
-            part->lanes[count] = lanes[v];
-            *corners = corners_at(instance->mesh, triangles[v], !mixed);
-            corners->again = !mixed && triangles[v][0] == last;
-            runs += !corners->again;
-            last = triangles[v][0];
-        }
-    }
-    part->hits.count = count;
-    part->hits.on_one_triangle = runs == 1 && present == (present & alike);
-}
-
-/* The same for a batch that lies all on one triangle, as on a floor or a wall. */
-static void take_whole_batch(const Batch *batch, Part *part)
-{
-    const Instance *instance = part->hits.instance;
-    int32_t triangle = ID_TRIANGLE(batch->id[0][0]) - (int32_t)instance->first_triangle;
-    Corners corners = corners_at(instance->mesh, vi_splat(triangle), true);
-    int count = part->hits.count = batch->vector_count;
-    for (int v = 0; v < count; v++, corners.again = true) {
-        part->vector[v] = v;
-        part->lanes[v] = EVERY_LANE;
-        part->hits.hit[v].corners = corners;
-    }
-    part->hits.on_one_triangle = true;
-}
-
 LANE_FUNCTION void prefetch_vertices(const Hits *hits)
 {
     const Mesh *mesh = hits->instance->mesh;
@@ -75,10 +14,11 @@ LANE_FUNCTION void prefetch_vertices(const Hits *hits)
 
 static bool needs_gradients(const Material *material)
 {
-    bool any = material->edges;
+    uintptr_t any = material->edges;
+    UNROLLED
     for (int kind = 0; kind < MAP_COUNT; kind++)
-        any |= material->maps[kind].texture != NULL;
-    return any;
+        any |= (uintptr_t)material->maps[kind].texture;
+    return any != 0;
 }
 
 /* A triangle that fills several vectors in a row is set up once for them all. */
@@ -100,12 +40,6 @@ static void find_positions(Lens lens, Part *part, Batch *batch)
     }
 }
 
-static void normalize_all(vfloat3 *vectors, int count)
-{
-    for (int i = 0; i < count; i++)
-        vectors[i] = v3_normalize(vectors[i]);
-}
-
 ptrdiff_t read_front_normals(Part *part, const Batch *batch, MapKind kind, vfloat3 fronts[BATCH_VECTORS])
 {
     Hits *hits = &part->hits;
@@ -118,14 +52,11 @@ ptrdiff_t read_front_normals(Part *part, const Batch *batch, MapKind kind, vfloa
         renew_attribute(&a, normals, 3, &hits->hit[i].corners);
         fronts[i] = v3_transform_vector(&to_eye, interpolate3(&hits->hit[i], &a));
     }
-    if (normals)
-        normalize_all(fronts, count);
     for (int i = 0; i < count && !normals; i++)
         fronts[i] = turn_over_backs(batch->surfaces[part->vector[i]].face_normal, batch->id[part->vector[i]]);
     if (!has_map(hits, kind))
         return !even;
     bend_normals(hits, kind, even, fronts);
-    normalize_all(fronts, hits->count);
     return 1;
 }
 
@@ -133,17 +64,15 @@ static void find_normals(Part *part, Batch *batch)
 {
     vfloat3 fronts[BATCH_VECTORS];
     ptrdiff_t step = read_front_normals(part, batch, MAP_NORMAL, fronts);
+    vfloat per_length = {0};
     for (int i = 0, count = part->hits.count; i < count; i++) {
         int v = part->vector[i];
+        vfloat3 front = fronts[i * step];
+        if (i == 0 || step)
+            per_length = v3_per_length(front);
         SET3_WHERE(part->lanes[i], batch->surfaces[v].normal,
-                   turn_over_backs(fronts[i * step], batch->id[v]));
+                   v3_scale(front, v_flip_sign(per_length, sign_of_side(batch->id[v]))));
     }
-}
-
-static void begin_part(const Frame *frame, int32_t id, Part *part)
-{
-    uint32_t index = instance_of(frame, (uint32_t)ID_TRIANGLE(id));
-    begin_hits(&part->hits, &frame->pose->instances[index], &frame->placements[index]);
 }
 
 static void fill_in_part(const Frame *frame, Part *part, Batch *batch)
@@ -161,53 +90,34 @@ static void fill_in_part(const Frame *frame, Part *part, Batch *batch)
     batch->has_surfaces = true;
 }
 
-static void fill_in_parts(const Frame *frame, Batch *batch)
+/* What is the same for every material. The scene colour starts with what the surfaces emit. */
+static void finish_surfaces(Lens lens, float pre_exposure, Batch *batch)
 {
-    vmask left[BATCH_VECTORS], everywhere = EVERY_LANE;
-    for (int v = 0, count = batch->vector_count; v < count; v++) {
-        everywhere &= left[v] = vi_greater(batch->id[v], NO_SURFACE);
-        batch->surfaces[v].traits = vi_splat(0);
-        batch->surfaces[v].material = &batch->terms[v];
-    }
-    batch->all_lit = v_all(everywhere);
-    for (int v = 0; v < batch->vector_count; v++) {
-        while (v_any(left[v])) {
-            Part part;
-            begin_part(frame, batch->id[v][v_first(left[v])], &part);
-            gather_part(batch, left, &part);
-            fill_in_part(frame, &part, batch);
-        }
-    }
-}
-
-static void find_views(Lens lens, Batch *batch)
-{
-    for (int v = 0, count = batch->vector_count; v < count; v++) {
+    int count = batch->vector_count;
+    for (int v = 0; v < count; v++) {
         Surface *s = &batch->surfaces[v];
         s->view = view_through(lens, batch->x[v], batch->y[v]);
         s->n_v = v3_dot(s->normal, s->view);
+        batch->lit[v] = has_trait(s, TRAIT_LIT);
+        batch->scene[v].color = v3_scale(s->material->emissive, pre_exposure);
     }
-}
-
-static void start_scene_color(float pre_exposure, Batch *batch)
-{
-    bool all_lit = batch->all_lit, has_skin = batch->has_skin;
-    for (int v = 0, count = batch->vector_count; v < count; v++) {
-        const Surface *s = &batch->surfaces[v];
-        vfloat3 emitted = v3_scale(s->material->emissive, pre_exposure);
-        vmask lit = batch->lit[v] = has_trait(s, TRAIT_LIT);
-        batch->scene[v].color = all_lit ? emitted : v3_select(lit, emitted, s->base_color);
-        if (has_skin)
-            batch->scene[v].diffuse_luminance = v_splat(0.0f);
-    }
+    for (int v = 0; v < count && batch->has_unlit; v++)
+        v3_store_where(&batch->scene[v].color, v_not(batch->lit[v]), batch->surfaces[v].base_color);
+    for (int v = 0; v < count && batch->has_skin; v++)
+        batch->scene[v].diffuse_luminance = v_splat(0.0f);
 }
 
 /* A flat patch lies between its corners. */
 static void find_box(Batch *batch)
 {
     vfloat3 low = v3_grey(v_splat(INFINITY)), high = v3_grey(v_splat(-INFINITY));
-    for (int i = 0, count = batch->is_flat ? 4 : batch->vector_count; i < count; i++) {
-        const Surface *s = &batch->surfaces[batch->is_flat ? PATCH_CORNERS[i] / LANES : i];
+    bool flat = batch->is_flat, all = batch->all_lit;
+    for (int i = 0, count = flat ? 4 : batch->vector_count; i < count && all; i++) {
+        vfloat3 position = batch->surfaces[flat ? PATCH_CORNERS[i] / LANES : i].position;
+        low = v3_min(position, low);
+        high = v3_max(position, high);
+    }
+    for (const Surface *s = batch->surfaces; s < batch->surfaces + batch->vector_count && !all; s++) {
         vmask surface = has_trait(s, TRAIT_SURFACE);
         low = v3_select(surface, v3_min(s->position, low), low);
         high = v3_select(surface, v3_max(s->position, high), high);
@@ -222,21 +132,27 @@ void find_surfaces(const Frame *frame, Batch *batch)
     vint unlike = {0};
     for (int v = 0; v < batch->vector_count; v++)
         unlike |= batch->id[v] ^ first;
-    bool one_triangle = first != NO_SURFACE && v_all(vi_equal(unlike, 0));
-    batch->has_surfaces = batch->has_skin = batch->has_tints = false;
-    batch->all_lit = true;
+    bool all_alike = v_all(vi_equal(unlike, 0)), one_triangle = all_alike && first != NO_SURFACE;
+    batch->has_surfaces = batch->has_unlit = batch->has_skin = batch->has_tints = false;
+    batch->all_lit = one_triangle;
     batch->is_flat = one_triangle && batch->is_patch;
+    for (int v = 0, count = one_triangle ? 0 : batch->vector_count; v < count; v++) {
+        batch->surfaces[v].traits = vi_splat(0);
+        batch->surfaces[v].material = &batch->terms[v];
+    }
+    Part part;
     if (one_triangle) {
-        Part part;
-        begin_part(frame, first, &part);
-        take_whole_batch(batch, &part);
+        take_whole_batch(frame, batch, &part);
         fill_in_part(frame, &part, batch);
-    } else {
-        fill_in_parts(frame, batch);
+    } else if (!all_alike) {
+        Remains remains;
+        batch->all_lit = begin_parts(batch, &remains);
+        while (take_part(frame, batch, &remains, &part))
+            fill_in_part(frame, &part, batch);
     }
     if (!batch->has_surfaces)
         return;
-    find_views(frame->lens, batch);
-    start_scene_color(frame->pre_exposure, batch);
+    batch->all_lit &= !batch->has_unlit;
+    finish_surfaces(frame->lens, frame->pre_exposure, batch);
     find_box(batch);
 }

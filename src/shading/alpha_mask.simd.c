@@ -20,15 +20,16 @@ void meet_fragments(const RasterTarget *target, const Fragments *fragments, int 
         vfloat x = v_to_float(TILE_X(index)) + (vfloat)vi_lookup16(sample_x, TILE_SAMPLE(index));
         vfloat y = v_to_float(TILE_Y(index)) + (vfloat)vi_lookup16(sample_y, TILE_SAMPLE(index));
         Hit *hit = &hits->hit[hits->count++];
-        if (fragments->id[i] == last_id) {
-            hit->corners = hit[-1].corners;
-            hit->corners.again = true;
-        } else {
-            vint id = vi_select(live, vi_load(fragments->id + i), fragments->id[i]);
-            hit->corners = corners_of(instance->mesh, ID_TRIANGLE(id) - (int32_t)instance->first_triangle);
+        int32_t id = fragments->id[i], start = (int32_t)instance->first_triangle;
+        vint triangles = ID_TRIANGLE(vi_select(live, vi_load(fragments->id + i), id)) - start;
+        bool alike = v_all(vi_equal(triangles, ID_TRIANGLE(id) - start));
+        if (alike)
+            set_alike_corners(&hit->corners, instance->mesh, ID_TRIANGLE(id) - start, id == last_id);
+        else
+            gather_corners(&hit->corners, instance->mesh, &triangles);
+        if (!hit->corners.again)
             face = face_of(instance->mesh, &hit->corners, &to_eye, lens);
-            last_id = fragments->in_runs ? fragments->id[i] : NO_SURFACE;
-        }
+        last_id = alike ? id : NO_SURFACE;
         meet_face(hit, &face, lens, x, y, true);
     }
 }

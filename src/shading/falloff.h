@@ -4,11 +4,11 @@
 #include "shading/light.h"
 #include "simd/float3.h"
 
-/* sat(1 - (d / radius)^4), which takes the inverse square law to zero at the radius. */
-LANE_FUNCTION vfloat radius_window(const EyeLight *light, vfloat distance2)
+/* sat(1 - (d / radius)^4) / d^2: the inverse square law, taken to zero at the radius. */
+LANE_FUNCTION vfloat distance_falloff(const EyeLight *light, vfloat distance2, vfloat per_distance)
 {
-    vfloat share2 = distance2 * light->per_radius2;
-    return v_max(v_fma(share2, -share2, 1.0f), 0.0f);
+    return v_max(v_fma(distance2, -light->per_radius2 * light->per_radius2, per_distance * per_distance),
+                 0.0f);
 }
 
 /* sat((cos a - cos outer) / (cos inner - cos outer))^2 */
@@ -30,6 +30,12 @@ LANE_FUNCTION vfloat cosine_to_light(Arrival arrival, vfloat3 unit)
     return v3_dot(unit, arrival.to_light) * arrival.per_distance;
 }
 
+/* 1 plus that. */
+LANE_FUNCTION vfloat agreement_with_light(Arrival arrival, vfloat3 unit)
+{
+    return v_fma(v3_dot(unit, arrival.to_light), arrival.per_distance, 1.0f);
+}
+
 LANE_FUNCTION vfloat3 direction_to_light(Arrival arrival)
 {
     return v3_scale(arrival.to_light, arrival.per_distance);
@@ -43,7 +49,7 @@ LANE_FUNCTION Arrival arrival_at(const EyeLight *light, vfloat3 position)
     vfloat3 d = v3_sub(v3_splat(light->position), position);
     vfloat distance2 = v_fma(d.x, d.x, v_fma(d.y, d.y, v_fma(d.z, d.z, 1e-24f)));
     vfloat per_distance = 1.0f / v_sqrt(distance2);
-    Arrival arrival = {d, per_distance, radius_window(light, distance2) * (per_distance * per_distance)};
+    Arrival arrival = {d, per_distance, distance_falloff(light, distance2, per_distance)};
     if (light->type == LIGHT_SPOT)
         arrival.strength *= spot_cone(light, cosine_to_light(arrival, backwards));
     return arrival;

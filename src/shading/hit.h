@@ -30,38 +30,27 @@ LANE_FUNCTION vfloat3 view_through(Lens lens, vfloat x, vfloat y)
 
 /* The vertices of a triangle in each lane. */
 typedef struct Corners {
-    vint vertex[3];
-    bool alike; /* all lanes have one triangle, so a plain load does for a gather */
-    bool again; /* and it is that of the vector before */
+    bool alike;         /* all lanes have one triangle, so a plain load does for a gather */
+    bool again;         /* and it is that of the vector before */
+    uint32_t of_all[3]; /* where they are alike */
+    vint vertex[3];     /* where they are not */
 } Corners;
 
-/* Reads each lane's item from an array of items of two to four words. */
-LANE_FUNCTION void fetch(const void *array, const vint *item, int word_count, bool alike, vint words[4])
+LANE_FUNCTION void set_alike_corners(Corners *corners, const Mesh *mesh, int32_t triangle, bool again)
 {
-    if (alike) {
-        UNROLLED
-        for (int n = 0; n < word_count; n++) {
-            int32_t word;
-            memcpy(&word, (const int32_t *)array + (ptrdiff_t)(*item)[0] * word_count + n, sizeof word);
-            words[n] = vi_splat(word);
-        }
-    } else if (word_count == 2) {
-        vi_gather2_at(array, 8, item, words);
-    } else {
-        vi_gather4_at(array, 4 * (size_t)word_count, item, words);
-    }
+    corners->alike = true;
+    corners->again = again;
+    memcpy(corners->of_all, mesh->indices + 3 * (size_t)triangle, sizeof corners->of_all);
 }
 
-LANE_FUNCTION Corners corners_at(const Mesh *mesh, vint triangle, bool alike)
+LANE_FUNCTION void gather_corners(Corners *corners, const Mesh *mesh, const vint *triangles)
 {
     vint words[4];
-    fetch(mesh->indices, &triangle, 3, alike, words);
-    return (Corners){{words[0], words[1], words[2]}, alike, false};
-}
-
-LANE_FUNCTION Corners corners_of(const Mesh *mesh, vint triangle)
-{
-    return corners_at(mesh, triangle, v_all(vi_equal(triangle, triangle[0])));
+    vi_gather4_at(mesh->indices, sizeof corners->of_all, triangles, words);
+    corners->alike = corners->again = false;
+    UNROLLED
+    for (int i = 0; i < 3; i++)
+        corners->vertex[i] = words[i];
 }
 
 /* An attribute across a triangle: at + first b1 + second b2, for barycentric weights b1 and b2. */
@@ -69,17 +58,26 @@ typedef struct Attribute {
     vfloat at[4], first[4], second[4];
 } Attribute;
 
+/* From an array with `size` floats, two to four, for each vertex. */
 LANE_FUNCTION Attribute attribute_of(const void *array, int size, const Corners *corners)
 {
     vint words[3][4];
     if (corners->alike) {
         UNROLLED
-        for (int i = 0; i < 3; i++)
-            fetch(array, &corners->vertex[i], size, true, words[i]);
+        for (int i = 0; i < 3; i++) {
+            UNROLLED
+            for (int n = 0; n < size; n++)
+                words[i][n] =
+                    (vint)v_splat(((const float *)array)[corners->of_all[i] * (size_t)size + (size_t)n]);
+        }
     } else {
         UNROLLED
-        for (int i = 0; i < 3; i++)
-            fetch(array, &corners->vertex[i], size, false, words[i]);
+        for (int i = 0; i < 3; i++) {
+            if (size == 2)
+                vi_gather2_at(array, 2 * sizeof(float), &corners->vertex[i], words[i]);
+            else
+                vi_gather4_at(array, (size_t)size * sizeof(float), &corners->vertex[i], words[i]);
+        }
     }
     Attribute a;
     UNROLLED
@@ -98,13 +96,13 @@ LANE_FUNCTION void renew_attribute(Attribute *a, const void *array, int size, co
         *a = attribute_of(array, size, corners);
 }
 
-/* Whether the triangle of the first lane has the same bits at its three corners. */
+/* For corners that are alike: whether it has the same bits at all three. */
 LANE_FUNCTION bool is_even(const void *array, int size, const Corners *corners)
 {
     size_t bytes = (size_t)size * sizeof(float);
-    const char *first = (const char *)array + (size_t)corners->vertex[0][0] * bytes;
-    return memcmp(first, (const char *)array + (size_t)corners->vertex[1][0] * bytes, bytes) == 0 &&
-           memcmp(first, (const char *)array + (size_t)corners->vertex[2][0] * bytes, bytes) == 0;
+    const char *first = (const char *)array + corners->of_all[0] * bytes;
+    return memcmp(first, (const char *)array + corners->of_all[1] * bytes, bytes) == 0 &&
+           memcmp(first, (const char *)array + corners->of_all[2] * bytes, bytes) == 0;
 }
 
 LANE_FUNCTION vfloat3 as_float3(const vfloat *parts)

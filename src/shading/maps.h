@@ -35,6 +35,14 @@ typedef struct Texels {
     ptrdiff_t step;
 } Texels;
 
+#define WHITE_TEXEL VARIANT(WHITE_TEXEL)
+extern const Texel WHITE_TEXEL;
+
+LANE_FUNCTION Texels white_texels(void)
+{
+    return (Texels){&WHITE_TEXEL, 0};
+}
+
 LANE_FUNCTION const Texel *texel_at(Texels texels, int hit)
 {
     return texels.first + hit * texels.step;
@@ -56,11 +64,10 @@ void sample_map(Hits *hits, MapKind kind, Float3 factor, Texel texels[BATCH_VECT
 
 LANE_FUNCTION Texels read_map(Hits *hits, MapKind kind, Texel room[BATCH_VECTORS])
 {
-    if (has_map(hits, kind))
-        sample_map(hits, kind, (Float3){1, 1, 1}, room);
-    else
-        room[0] = (Texel){v3_grey(v_splat(1.0f)), v_splat(1.0f)};
-    return (Texels){room, has_map(hits, kind)};
+    if (!has_map(hits, kind))
+        return white_texels();
+    sample_map(hits, kind, (Float3){1, 1, 1}, room);
+    return (Texels){room, 1};
 }
 
 static inline bool base_color_varies(const Hits *hits)
@@ -72,7 +79,7 @@ static inline bool base_color_varies(const Hits *hits)
 #define read_base_color VARIANT(read_base_color)
 void read_base_color(Hits *hits, Texel base[BATCH_VECTORS]);
 
-/* Bends the unit normals of the triangles' fronts by a normal map, and leaves them at any length. If they are
+/* Bends the normals of the triangles' fronts by a normal map. They come and go at any length. If they are
  * `even`, only the first is given, and stands for all. */
 #define bend_normals VARIANT(bend_normals)
 void bend_normals(Hits *hits, MapKind kind, bool even, vfloat3 normals[BATCH_VECTORS]);

@@ -1,5 +1,7 @@
 #include "shading/maps.h"
 
+const Texel WHITE_TEXEL = {{V_ONES, V_ONES, V_ONES}, V_ONES};
+
 /* The material's scale and offset, and then the map's own transform. */
 typedef struct UvTransform {
     float per_u[2], per_v[2], offset[2];
@@ -135,18 +137,6 @@ typedef struct Tangent {
     vfloat handedness; /* only its sign counts */
 } Tangent;
 
-static void read_tangents(const Hits *hits, int count, Tangent *tangents)
-{
-    Placement placement = *hits->placement;
-    const float *all = hits->instance->mesh->tangents;
-    Attribute a = {0};
-    for (int i = 0; i < count; i++) {
-        renew_attribute(&a, all, 4, &hits->hit[i].corners);
-        tangents[i] = (Tangent){v3_transform_vector(&placement.to_eye, interpolate3(&hits->hit[i], &a)),
-                                a.at[3] * placement.handedness};
-    }
-}
-
 /* For a mesh without tangents: the way that u grows across each triangle, made square to the normal. */
 static void derive_tangents(const Hits *hits, int count, const Map *map, const vfloat3 *normals,
                             Tangent *tangents)
@@ -160,45 +150,55 @@ static void derive_tangents(const Hits *hits, int count, const Map *map, const v
         vfloat3 along =
             v3_step(v3_scale(as_float3(p.first), uv.second[1]), as_float3(p.second), -uv.first[1]);
         along = v3_transform_vector(&hits->placement->to_eye, v3_flip_sign(along, area));
-        tangents[i] = (Tangent){v3_step(along, normals[i], -v3_dot(along, normals[i])),
-                                area * -hits->placement->handedness};
+        vfloat3 normal = v3_normalize(normals[i]);
+        tangents[i] =
+            (Tangent){v3_step(along, normal, -v3_dot(along, normal)), area * -hits->placement->handedness};
     }
 }
 
-/* The axes that a normal map's red, green and blue lie along. */
+/* The axes that a normal map's red, green and blue lie along. Times these weights they have one length, which
+ * need not be 1, and so nothing is divided. */
 typedef struct Basis {
     vfloat3 tangent, bitangent, normal;
+    vfloat of_tangent, of_normal;
 } Basis;
 
-LANE_FUNCTION Basis basis_of(vfloat3 normal, const Tangent *tangent)
+LANE_FUNCTION Basis basis_of(vfloat3 normal, Tangent tangent)
 {
-    vfloat3 unit = v3_normalize(tangent->direction);
-    return (Basis){unit, v3_flip_sign(v3_cross(normal, unit), tangent->handedness), normal};
+    vfloat3 t = tangent.direction;
+    return (Basis){t, v3_flip_sign(v3_cross(normal, t), tangent.handedness), normal, v3_length(normal),
+                   v_sqrt(v_max(v3_dot(t, t), 1e-34f))};
 }
 
 void bend_normals(Hits *hits, MapKind kind, bool even, vfloat3 normals[BATCH_VECTORS])
 {
     const Map *map = &hits->instance->material->maps[kind];
-    const float *mesh_tangents = hits->instance->mesh->tangents;
+    const float *given = hits->instance->mesh->tangents;
+    bool one_basis = even && (!given || is_even(given, 4, &hits->hit[0].corners));
     int count = hits->count;
-    if (even && mesh_tangents && !is_even(mesh_tangents, 4, &hits->hit[0].corners)) {
-        for (int i = 1; i < count; i++)
-            normals[i] = normals[0];
-        even = false;
-    }
-    Tangent tangents[BATCH_VECTORS];
-    if (mesh_tangents)
-        read_tangents(hits, even ? 1 : count, tangents);
-    else
-        derive_tangents(hits, even ? 1 : count, map, normals, tangents);
+    Tangent derived[BATCH_VECTORS];
+    if (!given)
+        derive_tangents(hits, even ? 1 : count, map, normals, derived);
+    for (int i = 1; i < count && even && !one_basis; i++)
+        normals[i] = normals[0];
     Texel texels[BATCH_VECTORS];
-    float strength = map->strength;
+    float strength = map->strength, handedness = hits->placement->handedness;
     sample_map(hits, kind, (Float3){2 * strength, 2 * strength, 2}, texels);
-    Basis basis = {0};
-    for (int i = 0; i < count; i++) {
-        if (i == 0 || !even)
-            basis = basis_of(normals[i], &tangents[i]);
-        vfloat3 t = v3_sub(texels[i].rgb, v3_splat((Float3){strength, strength, 1}));
-        normals[i] = v3_step(v3_step(v3_scale(basis.normal, t.z), basis.tangent, t.x), basis.bitangent, t.y);
+    Matrix to_eye = hits->placement->to_eye;
+    for (int i = 0; i < count;) {
+        Tangent tangent;
+        if (given) {
+            Attribute a = attribute_of(given, 4, &hits->hit[i].corners);
+            tangent = (Tangent){v3_transform_vector(&to_eye, interpolate3(&hits->hit[i], &a)),
+                                a.at[3] * handedness};
+        } else {
+            tangent = derived[i];
+        }
+        Basis b = basis_of(normals[i], tangent);
+        do {
+            vfloat3 t = v3_sub(texels[i].rgb, v3_splat((Float3){strength, strength, 1}));
+            normals[i] = v3_step(v3_step(v3_scale(b.bitangent, t.y), b.tangent, t.x * b.of_tangent), b.normal,
+                                 t.z * b.of_normal);
+        } while (++i < count && one_basis);
     }
 }

@@ -62,10 +62,10 @@ enum { BATCH_POINTS = PATCH_PIXELS, BATCH_VECTORS = BATCH_POINTS / LANES };
 typedef struct Batch {
     struct Trace *trace; /* see trace.h */
     int vector_count;
-    bool has_surfaces, has_catchers;
-    bool has_skin;  /* only skin reads the diffuse luminance, so without any it is not kept */
-    bool has_tints; /* without it, f0 and f90 are the dielectric's, and one channel serves for three */
-    bool all_lit;
+    bool has_surfaces, has_unlit, has_catchers;
+    bool has_skin;    /* only skin reads the diffuse luminance, so without any it is not kept */
+    bool has_tints;   /* without it, f0 and f90 are the dielectric's, and one channel serves for three */
+    bool all_lit;     /* every lane is a lit surface */
     bool is_patch;    /* its points are the first of each pixel in a patch, in the tile's order */
     bool is_flat;     /* that, and they all lie on one triangle */
     bool of_layers;   /* its points are not those of the depth buffer */

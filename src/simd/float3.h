@@ -103,10 +103,15 @@ LANE_FUNCTION vfloat v3_length(vfloat3 v)
     return v_sqrt(v3_dot(v, v));
 }
 
-/* The zero vector stays zero. */
+/* Finite for the zero vector, which so stays zero. */
+LANE_FUNCTION vfloat v3_per_length(vfloat3 v)
+{
+    return 1.0f / v_sqrt(v_max(v3_dot(v, v), 0x1p-126f));
+}
+
 LANE_FUNCTION vfloat3 v3_normalize(vfloat3 v)
 {
-    return v3_scale(v, 1.0f / v_sqrt(v_max(v3_dot(v, v), 0x1p-126f)));
+    return v3_scale(v, v3_per_length(v));
 }
 
 LANE_FUNCTION vfloat3 v3_transform_vector(const Matrix *m, vfloat3 v)

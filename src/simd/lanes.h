@@ -26,6 +26,24 @@
 #define LANES 4
 #endif
 
+/* For an initializer. */
+#if LANES == 16
+#define V_ONES                                         \
+    {                                                  \
+        1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1 \
+    }
+#elif LANES == 8
+#define V_ONES                 \
+    {                          \
+        1, 1, 1, 1, 1, 1, 1, 1 \
+    }
+#else
+#define V_ONES     \
+    {              \
+        1, 1, 1, 1 \
+    }
+#endif
+
 /* Arrays that kernels walk are padded to a multiple of this. */
 enum { MAX_LANES = 16 };
 
