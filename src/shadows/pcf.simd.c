@@ -158,9 +158,7 @@ LANE_FUNCTION bool bound_receivers(Slab *slab, const Lookups *lookups, Rect corn
     int middle = lookups->count / 2;
     if (!v_any(lookups->lanes[middle]))
         return false;
-    int lane = v_first(lookups->lanes[middle]);
-    *slab = (Slab){.slope_x = lookups->receiver[middle].slope_x[lane],
-                   .slope_y = lookups->receiver[middle].slope_y[lane]};
+    *slab = slab_along(&lookups->receiver[middle], v_first(lookups->lanes[middle]));
     return bound_slab(slab, corners, map, drawer);
 }
 

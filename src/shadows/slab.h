@@ -8,7 +8,15 @@
 typedef struct Slab {
     Rect texels;
     float slope_x, slope_y, low, high;
+    Float3 receiver; /* the x, y and depth of the one that it takes its slope from */
 } Slab;
+
+LANE_FUNCTION Slab slab_along(const Receiver *r, int lane)
+{
+    return (Slab){.slope_x = r->slope_x[lane],
+                  .slope_y = r->slope_y[lane],
+                  .receiver = {r->x[lane], r->y[lane], r->depth[lane]}};
+}
 
 /* Sets the slab's texels to those under 4x4 squares whose top left texels are `corners`, and bounds them.
  * False, and nothing is done, if they are so many that filtering every point is cheaper. */
