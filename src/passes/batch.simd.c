@@ -21,7 +21,7 @@ static void begin_batch(const Tile *tile, int count, Batch *batch)
     batch->vector_count = (count + LANES - 1) / LANES;
 }
 
-void load_plain_patch(const Frame *frame, const Tile *tile, int first, Batch *batch)
+void load_whole_patch(const Tile *tile, int first, const int32_t *ids, Batch *batch)
 {
     begin_batch(tile, PATCH_PIXELS, batch);
     int x0 = tile->rect.x0 + TILE_X(first), y0 = tile->rect.y0 + TILE_Y(first);
@@ -31,9 +31,15 @@ void load_plain_patch(const Frame *frame, const Tile *tile, int first, Batch *ba
     for (int v = 0; v < BATCH_VECTORS; v++) {
         batch->x[v] = x + (float)TILE_X(v * LANES);
         batch->y[v] = y + (float)TILE_Y(v * LANES);
-        batch->id[v] = vi_load(&tile->ids[first + v * LANES]);
+        batch->id[v] = vi_load(&ids[v * LANES]);
         batch->samples[v] = vi_splat(15);
     }
+}
+
+void load_plain_patch(const Frame *frame, const Tile *tile, int first, Batch *batch)
+{
+    load_whole_patch(tile, first, &tile->ids[first], batch);
+    int x0 = tile->rect.x0 + TILE_X(first), y0 = tile->rect.y0 + TILE_Y(first);
     /* The image's rows arrive from memory while the patch is shaded. */
     Rect r = rect_intersection(frame->region, (Rect){x0, y0, x0 + PATCH_SIZE, y0 + PATCH_SIZE});
     for (int row = r.y0; row < r.y1 && r.x0 < r.x1; row++)

@@ -31,16 +31,6 @@ LANE_FUNCTION vint rank_among(vmask chosen)
     return (bits + (bits >> 8)) & 15;
 }
 
-/* Where every waiting vector is full, it is a vector of the batch too. */
-static void lay_whole_vectors_under(Blender *b)
-{
-    for (int v = 0; v < b->waiting_count; v++) {
-        vfloat shares[SHARE_COUNT];
-        shares_of_layer(b->frame, b->batch, v, shares);
-        lay_under(&b->composite, b->waiting[v].vector, b->waiting[v].samples, shares);
-    }
-}
-
 static void lay_packed_points_under(Blender *b)
 {
     const Batch *batch = b->batch;
@@ -66,7 +56,7 @@ static void shade_waiting_points(Blender *b)
 {
     load_batch(b->tile, b->pixel, b->samples, b->id, b->point_count, b->batch);
     b->shade(b->frame, b->tile, b->batch);
-    (b->point_count == b->waiting_count * LANES ? lay_whole_vectors_under : lay_packed_points_under)(b);
+    lay_packed_points_under(b);
     b->point_count = b->waiting_count = 0;
 }
 
@@ -115,16 +105,51 @@ LANE_FUNCTION void queue_layer(Blender *b, int patch, int vector, const int32_t 
     }
 }
 
+/* Takes a layer's ids if it makes one point of each whole pixel of the patch, and all of them show. */
+static bool take_whole_layer(const Blender *b, const LayerStacks *stacks, int first_block, int layer,
+                             int32_t ids[PATCH_PIXELS])
+{
+    int sample_count = stacks->sample_count;
+    vint unlike = {0};
+    for (int v = 0, i = 0; v < BATCH_VECTORS; v++, i += LANES) {
+        const int32_t *from = stack_slab(stacks, first_block + i / BLOCK_PIXELS, layer) + i % BLOCK_PIXELS;
+        vint id = vi_load(from);
+        for (ptrdiff_t sample = 1; sample < sample_count; sample++)
+            unlike |= id ^ vi_load(from + sample * BLOCK_PIXELS);
+        unlike |= id >> 31 | (samples_left_clear(&b->composite, v) ^ EVERY_SAMPLE);
+        vi_store(ids + i, id);
+    }
+    return v_all(vi_equal(unlike, 0));
+}
+
+/* Such a layer is shaded as a patch, with nothing to pack and unpack. */
+static void blend_whole_layer(Blender *b, int patch, const int32_t ids[PATCH_PIXELS])
+{
+    if (b->point_count)
+        shade_waiting_points(b);
+    load_whole_patch(b->tile, patch, ids, b->batch);
+    b->batch->is_patch = true;
+    b->shade(b->frame, b->tile, b->batch);
+    lay_patch_under(&b->composite, b->frame, b->batch);
+}
+
 /* `patch` is the TILE_INDEX of its corner, and `first_block` its place among the stacks. */
 static void blend_patch(Blender *b, const LayerStacks *stacks, int first_block, int patch, PointRun extras)
 {
-    int height = 0;
-    for (int block = first_block; block < first_block + PATCH_PIXELS / BLOCK_PIXELS; block++)
+    int height = 0, least_height = b->frame->pose->output.antialias == ANTIALIAS_FULL ? 0 : INT32_MAX;
+    for (int block = first_block; block < first_block + PATCH_PIXELS / BLOCK_PIXELS; block++) {
         height = int_max(height, stacks->heights[block]);
+        least_height = int_min(least_height, stacks->heights[block]);
+    }
     if (height == 0)
         return;
     begin_composite(&b->composite, b->frame->sample_count);
     for (int layer = 0; layer < height; layer++) {
+        _Alignas(CACHE_LINE) int32_t ids[PATCH_PIXELS];
+        if (layer < least_height && take_whole_layer(b, stacks, first_block, layer, ids)) {
+            blend_whole_layer(b, patch, ids);
+            continue;
+        }
         for (int v = 0, i = 0; v < BATCH_VECTORS; v++, i += LANES) {
             int block = first_block + i / BLOCK_PIXELS;
             if (layer < stacks->heights[block])
@@ -195,8 +220,8 @@ void find_layer_surfaces(const Frame *frame, Batch *batch)
 {
     find_surfaces(frame, batch);
     batch->of_layers = true;
-    for (int v = 0; v < batch->vector_count;
-         v++) { /* nothing scatters in a layer, so skin keeps its colour */
+    /* Nothing scatters in a layer, so skin keeps its colour. */
+    for (int v = 0; v < batch->vector_count && batch->has_skin; v++) {
         Surface *s = &batch->surfaces[v];
         s->diffuse_color =
             v3_select(has_trait(s, TRAIT_SKIN), v3_mul(s->diffuse_color, s->base_color), s->diffuse_color);

@@ -44,8 +44,9 @@ LANE_FUNCTION void take_samples_apart(Composite *composite, int vector)
         composite->samples[vector][*apart] = composite->samples[vector][0];
 }
 
-/* Lays points, one for each pixel of a vector of the patch, under what is there. */
-LANE_FUNCTION void lay_under(Composite *composite, int vector, vint covered, const vfloat shares[SHARE_COUNT])
+/* For shares of which only the first `sum_count` sums are not 0. */
+LANE_FUNCTION void lay_sums_under(Composite *composite, int vector, vint covered,
+                                  const vfloat shares[SHARE_COUNT], int sum_count)
 {
     if (v_any(vi_greater(covered, 0) & vi_less(covered, EVERY_SAMPLE)))
         take_samples_apart(composite, vector);
@@ -54,7 +55,7 @@ LANE_FUNCTION void lay_under(Composite *composite, int vector, vint covered, con
         SampleSums *s = &composite->samples[vector][sample];
         vfloat seen = v_select(here, s->clear, 0.0f);
         UNROLLED
-        for (int n = 0; n < SHARE_SUMS; n++)
+        for (int n = 0; n < sum_count; n++)
             s->sums[n] = v_fma(seen, shares[n], s->sums[n]);
         s->alike &= vi_select(v_greater(s->clear, 0.0f), vi_select(here, covered, ~covered), EVERY_SAMPLE);
         vfloat clear = v_fma(seen, -shares[SHARE_OPACITY], s->clear);
@@ -62,6 +63,16 @@ LANE_FUNCTION void lay_under(Composite *composite, int vector, vint covered, con
             v_select(v_greater(clear, 0x1p-22f), clear, 0.0f); /* less is the rounding of an opacity of 1 */
     }
 }
+
+/* Lays points, one for each pixel of a vector of the patch, under what is there. */
+LANE_FUNCTION void lay_under(Composite *composite, int vector, vint covered, const vfloat shares[SHARE_COUNT])
+{
+    lay_sums_under(composite, vector, covered, shares, SHARE_SUMS);
+}
+
+/* The same for a shaded batch that has a point for every sample of the patch. */
+#define lay_patch_under VARIANT(lay_patch_under)
+void lay_patch_under(Composite *composite, const Frame *frame, const Batch *batch);
 
 /* A bit for each sample at which anything more would show. Laying points under the others changes nothing. */
 LANE_FUNCTION vint samples_left_clear(const Composite *composite, int vector)

@@ -56,6 +56,22 @@ void shares_of_layer(const Frame *frame, const Batch *batch, int vector, vfloat 
     TRACE(batch, vector, glass, TERM_BACKGROUND_THROUGH, as_float3(shares + SHARE_AS_IS));
 }
 
+void lay_patch_under(Composite *composite, const Frame *frame, const Batch *batch)
+{
+    bool only_lit = batch->all_lit && !batch->has_lobes;
+    for (int v = 0; v < BATCH_VECTORS && only_lit; v++) {
+        vfloat shares[SHARE_COUNT];
+        plain_shares(tame(batch->scene[v].color), v_saturate(batch->surfaces[v].material->opacity),
+                     EVERY_LANE, shares);
+        lay_sums_under(composite, v, vi_splat(EVERY_SAMPLE), shares, SHARE_AS_IS);
+    }
+    for (int v = 0; v < BATCH_VECTORS && !only_lit; v++) {
+        vfloat shares[SHARE_COUNT];
+        shares_of_layer(frame, batch, v, shares);
+        lay_under(composite, v, vi_splat(EVERY_SAMPLE), shares);
+    }
+}
+
 void begin_composite(Composite *composite, int sample_count)
 {
     composite->sample_count = sample_count;

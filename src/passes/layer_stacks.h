@@ -17,8 +17,9 @@ typedef struct LayerStacks {
     bool failed;
     bool unsorted[STACK_BLOCKS];
     int heights[STACK_BLOCKS]; /* a block's slabs */
-    /* A sample's fragments, once its block has a slab. */
+    /* For each sample: its fragments, and the depth of the one that came last. */
     _Alignas(CACHE_LINE) int32_t counts[MAX_SAMPLES][STACK_BLOCKS][BLOCK_PIXELS];
+    int32_t last_depths[MAX_SAMPLES][STACK_BLOCKS][BLOCK_PIXELS];
 } LayerStacks;
 
 /* The square of frame->layered that holds one of a tile's pixels, which must be in the picture. */

@@ -8,78 +8,100 @@ static int to_depths(const LayerStacks *stacks)
     return stacks->sample_count * BLOCK_PIXELS;
 }
 
-static bool add_slab(LayerStacks *stacks, int block)
+/* The stacks while fragments go in, with room enough for all of them. */
+typedef struct Filling {
+    LayerStacks *stacks;
+    int32_t *slabs;
+    uint32_t *table;
+    uint32_t lines_used;
+    int tallest, sample_count;
+} Filling;
+
+/* The slab at a layer of a block, which may be the next above its top. */
+LANE_FUNCTION int32_t *slab_for(Filling *f, int block, int layer)
 {
-    Buffer *slabs = stacks->slabs, *table = stacks->table;
-    size_t layer = (size_t)stacks->heights[block], row_size = STACK_BLOCKS * sizeof(uint32_t);
-    size_t start = slabs->size, size = 2 * (size_t)to_depths(stacks) * sizeof(int32_t);
-    stacks->failed = stacks->failed || (table->size == layer * row_size && !buffer_extend(table, row_size)) ||
-                     (start + size > slabs->capacity && !buffer_reserve(slabs, size));
-    if (stacks->failed)
-        return false;
-    slabs->size += size;
-    ((uint32_t *)table->data)[layer * STACK_BLOCKS + (size_t)block] = (uint32_t)(start / CACHE_LINE);
-    int32_t *slab = stack_slab(stacks, block, stacks->heights[block]++);
-    for (int i = 0, count = to_depths(stacks); i < count; i += LANES) {
+    uint32_t *entry = &f->table[(size_t)layer * STACK_BLOCKS + (size_t)block];
+    if (layer < f->stacks->heights[block])
+        return f->slabs + (size_t)*entry * BLOCK_PIXELS;
+    int32_t *slab = f->slabs + (size_t)f->lines_used * BLOCK_PIXELS;
+    *entry = f->lines_used;
+    f->lines_used += 2 * (uint32_t)f->sample_count;
+    f->stacks->heights[block] = layer + 1;
+    f->tallest = int_max(f->tallest, layer + 1);
+    UNROLLED
+    for (int i = 0, count = f->sample_count * BLOCK_PIXELS; i < count; i += LANES) {
         vi_store(slab + i, vi_splat(NO_SURFACE));
         vi_store(slab + count + i, vi_splat(NO_DEPTH));
     }
-    for (int sample = 0; sample < stacks->sample_count && layer == 0; sample++)
-        memset(stacks->counts[sample][block], 0, sizeof stacks->counts[sample][block]);
-    return true;
+    return slab;
 }
 
-static void push_fragment(LayerStacks *stacks, int index, int32_t depth, int32_t id)
+LANE_FUNCTION void push_fragment(Filling *f, int index, int32_t depth, int32_t id)
 {
-    int block = stack_block(index), at = TILE_SAMPLE(index) * BLOCK_PIXELS + index % BLOCK_PIXELS;
-    int32_t *count = &stacks->counts[TILE_SAMPLE(index)][block][index % BLOCK_PIXELS];
-    int layer = stacks->heights[block] ? *count : 0;
-    if (layer == stacks->heights[block] && !add_slab(stacks, block))
-        return;
-    int32_t *slab = stack_slab(stacks, block, layer);
-    slab[at] = id;
-    slab[to_depths(stacks) + at] = depth;
-    *count = layer + 1;
-    stacks->unsorted[block] |=
-        layer > 0 && depth >= stack_slab(stacks, block, layer - 1)[to_depths(stacks) + at];
+    int sample = TILE_SAMPLE(index), block = stack_block(index), pixel = index & (BLOCK_PIXELS - 1);
+    int32_t *last = &f->stacks->last_depths[sample][block][pixel];
+    int layer = f->stacks->counts[sample][block][pixel]++;
+    f->stacks->unsorted[block] |= depth >= *last;
+    *last = depth;
+    int32_t *slab = slab_for(f, block, layer) + (sample * BLOCK_PIXELS + pixel);
+    slab[0] = id;
+    slab[(ptrdiff_t)f->sample_count * BLOCK_PIXELS] = depth;
 }
 
 /* The lanes whose stacks are equally high go in together. */
-LANE_FUNCTION void push_run(LayerStacks *stacks, int index, vint depth, vint id)
+LANE_FUNCTION void push_run(Filling *f, int index, vint depth, vint id)
 {
-    int block = stack_block(index), pixel = index & (BLOCK_PIXELS - 1);
-    int id_at = TILE_SAMPLE(index) * BLOCK_PIXELS + pixel, depth_at = id_at + to_depths(stacks);
-    vmask left = v_not(vi_equal(depth, NO_DEPTH));
-    if (!v_any(left) || (stacks->heights[block] == 0 && !add_slab(stacks, block)))
-        return;
-    int32_t *counts = &stacks->counts[TILE_SAMPLE(index)][block][pixel];
-    vint before = vi_load(counts), after = before + vi_select(left, 1, 0);
-    do {
+    int sample = TILE_SAMPLE(index), block = stack_block(index), pixel = index & (BLOCK_PIXELS - 1);
+    int32_t *counts = &f->stacks->counts[sample][block][pixel],
+            *last = &f->stacks->last_depths[sample][block][pixel];
+    vmask present = v_not(vi_equal(depth, NO_DEPTH));
+    vint before = vi_load(counts);
+    f->stacks->unsorted[block] |= v_any(present & v_not(vi_less(depth, vi_load(last))));
+    vi_store(last, vi_select(present, depth, vi_load(last)));
+    for (vmask lanes, left = present; v_any(left); left &= v_not(lanes)) {
         int layer = counts[v_first(left)];
-        if (layer == stacks->heights[block] && !add_slab(stacks, block))
-            return;
-        vmask lanes = left & vi_equal(before, layer);
-        int32_t *slab = stack_slab(stacks, block, layer);
-        vi_store(slab + id_at, vi_select(lanes, id, vi_load(slab + id_at)));
-        vi_store(slab + depth_at, vi_select(lanes, depth, vi_load(slab + depth_at)));
-        if (layer > 0)
-            stacks->unsorted[block] |= v_any(
-                lanes & v_not(vi_less(depth, vi_load(stack_slab(stacks, block, layer - 1) + depth_at))));
-        left &= v_not(lanes);
-    } while (v_any(left));
-    vi_store(counts, after);
+        lanes = left & vi_equal(before, layer);
+        int32_t *ids = slab_for(f, block, layer) + (sample * BLOCK_PIXELS + pixel);
+        int32_t *depths = ids + (ptrdiff_t)f->sample_count * BLOCK_PIXELS;
+        vi_store(ids, vi_select(lanes, id, vi_load(ids)));
+        vi_store(depths, vi_select(lanes, depth, vi_load(depths)));
+    }
+    vi_store(counts, before + vi_select(present, 1, 0));
+}
+
+/* A run or a single fragment adds at most one slab and one layer. */
+LANE_FUNCTION void push_all(LayerStacks *stacks, const Fragments *fragments, int sample_count)
+{
+    int count = fragments->count;
+    size_t most = (size_t)(fragments->in_runs ? count / LANES : count),
+           row_size = STACK_BLOCKS * sizeof(uint32_t);
+    stacks->failed = stacks->failed || !buffer_reserve(stacks->table, most * row_size) ||
+                     !buffer_reserve(stacks->slabs, most * 2 * (size_t)sample_count * CACHE_LINE);
+    if (stacks->failed)
+        return;
+    Filling f = {stacks,
+                 stacks->slabs->data,
+                 stacks->table->data,
+                 (uint32_t)(stacks->slabs->size / CACHE_LINE),
+                 (int)(stacks->table->size / row_size),
+                 sample_count};
+    if (fragments->in_runs)
+        for (int i = 0; i < count; i += LANES)
+            push_run(&f, fragments->index[i], vi_load(fragments->depth + i), vi_load(fragments->id + i));
+    else
+        for (int i = 0; i < count; i++)
+            push_fragment(&f, fragments->index[i], fragments->depth[i], fragments->id[i]);
+    stacks->slabs->size = (size_t)f.lines_used * CACHE_LINE;
+    stacks->table->size = (size_t)f.tallest * row_size;
 }
 
 static void push_fragments(const RasterTarget *target, const Instance *instance, Fragments *fragments)
 {
     (void)instance;
-    LayerStacks *stacks = target->user;
-    if (fragments->in_runs)
-        for (int i = 0; i < fragments->count; i += LANES)
-            push_run(stacks, fragments->index[i], vi_load(fragments->depth + i), vi_load(fragments->id + i));
+    if (target->sample_count == 1) /* a constant, so that each case gets its own code */
+        push_all(target->user, fragments, 1);
     else
-        for (int i = 0; i < fragments->count; i++)
-            push_fragment(stacks, fragments->index[i], fragments->depth[i], fragments->id[i]);
+        push_all(target->user, fragments, MAX_SAMPLES);
 }
 
 /* Leaves the nearer fragment of each sample in `front`. */
@@ -116,6 +138,10 @@ bool stack_layers(LayerStacks *stacks, const Bins *bins, int square, int32_t *de
     stacks->failed = false;
     memset(stacks->heights, 0, sizeof stacks->heights);
     memset(stacks->unsorted, 0, sizeof stacks->unsorted);
+    for (int sample = 0; sample < stacks->sample_count; sample++) {
+        memset(stacks->counts[sample], 0, sizeof stacks->counts[sample]);
+        memset(stacks->last_depths[sample], 0x7f, sizeof stacks->last_depths[sample]); /* nearer than any */
+    }
     RasterTarget target = {bins,
                            square,
                            stacks->sample_count,

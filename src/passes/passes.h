@@ -54,6 +54,10 @@ static inline Batch *tile_batch(Tile *tile)
 void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, const int32_t *id, int count,
                 Batch *batch);
 
+/* The same for a patch with one point in each pixel. */
+#define load_whole_patch VARIANT(load_whole_patch)
+void load_whole_patch(const Tile *tile, int first, const int32_t *ids, Batch *batch);
+
 #define load_plain_patch VARIANT(load_plain_patch)
 void load_plain_patch(const Frame *frame, const Tile *tile, int first, Batch *batch);
 
