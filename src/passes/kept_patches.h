@@ -20,11 +20,21 @@ static inline KeptPatch **kept_patch_at(const Frame *frame, const Tile *tile, in
     return &frame->kept_patches[tile->number * (TILE_PIXELS / PATCH_PIXELS) + first / PATCH_PIXELS];
 }
 
+/* Beyond the region the sky's occlusion is not known. */
+static inline bool is_all_in_region(const Frame *frame, const Tile *tile, int first)
+{
+    int x = tile->rect.x0 + TILE_X(first), y = tile->rect.y0 + TILE_Y(first);
+    Rect r = frame->region;
+    return x >= r.x0 && y >= r.y0 && int_min(x + PATCH_SIZE, tile->rect.x1) <= r.x1 &&
+           int_min(y + PATCH_SIZE, tile->rect.y1) <= r.y1;
+}
+
 static inline void keep_patch(const Frame *frame, const Tile *tile, const Batch *batch, int first)
 {
     KeptPatch **place = frame->is_backdrop ? kept_patch_at(frame, tile, first) : NULL;
-    KeptPatch *kept =
-        place && batch->has_surfaces && !batch->has_catchers ? ARENA_RAW(frame->arena, KeptPatch, 1) : NULL;
+    if (!place || !batch->has_surfaces || batch->has_catchers || !is_all_in_region(frame, tile, first))
+        return;
+    KeptPatch *kept = ARENA_RAW(frame->arena, KeptPatch, 1);
     if (!kept)
         return;
     for (int v = 0, i = 0; v < BATCH_VECTORS; v++, i += LANES) {

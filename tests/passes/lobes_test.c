@@ -215,3 +215,23 @@ TEST(extreme_glass_stays_finite)
             CHECK_NEAR(channel_at(&image, x, image.height / 2, 0), 0.5, 0.5001);
     }
 }
+
+/* With skin in the scene, even hidden in a box, what lies behind glass is lit again for the picture. */
+TEST(light_kept_from_behind_glass_is_what_lighting_again_gives)
+{
+    const char *scene = SCENE({
+        "output" : {"size" : [ 300, 200 ], "background" : [ 0.2, 0.3, 0.4 ]},
+        "camera" : {"position" : [ 1, 2, 4 ], "target" : [ 0, 0.2, 0 ]},
+        "sky" : {"color" : [ 1, 1, 1 ], "ambient_occlusion" : true},
+        "materials" : {"glass" : {"transmission" : 1, "roughness" : 0}, "inner" : {}},
+        "objects" : {
+            "floor" : {"shape" : "plane", "size" : [ 5, 5 ]},
+            "step" : {"shape" : "box", "size" : [ 4, 0.6, 1 ]},
+            "hidden" : {"shape" : "sphere", "size" : 0.1, "material" : "inner"},
+            "bead" : {"shape" : "sphere", "size" : 0.5, "position" : [ 0, 0.3, 0.8 ], "material" : "glass"}
+        }
+    });
+    ombra_image kept = render_linear(scene, ""),
+                again = render_linear(scene, "--set materials.inner.subsurface={}");
+    CHECK(same_image(&kept, &again));
+}
