@@ -93,12 +93,13 @@ static void flush(const Canvas *canvas, Fragments *queue, bool in_runs)
     queue->in_runs = in_runs;
     if (is_masked(canvas))
         target->mask(target, canvas->instance, queue);
-    if (target->collect && !in_runs)
-        drop_hidden(queue, target->depth);
-    if (target->collect)
+    if (target->collect) {
+        if (!in_runs)
+            drop_hidden(queue, target->depth);
         target->collect(target, canvas->instance, queue);
-    else
+    } else if (target->depth) {
         (in_runs ? keep_nearest_runs : keep_nearest)(queue, target->depth, target->ids);
+    }
     queue->count = 0;
 }
 

@@ -66,37 +66,13 @@ LANE_FUNCTION PagePart part_in_page(ShadowMap *map, PageDrawer *drawer, Rect tex
     return (PagePart){part, depths ? &depths[(part.y0 - y) * PAGE_SIZE + part.x0 - x] : NULL};
 }
 
-/* What the slab's slopes add at the texels from (x, y) on. */
-LANE_FUNCTION vfloat rise_of_slab(const TexelSlab *slab, int x, int y)
-{
-    return v_fma(v_to_float(vi_lane_numbers() + (x - slab->texels.x0)), slab->slope_x,
-                 (float)(y - slab->texels.y0) * slab->slope_y);
-}
-
 static bool is_within_map(const ShadowMap *map, Rect texels)
 {
     return texels.x0 >= 0 && texels.y0 >= 0 && texels.x1 <= map->bins.view.width - 3 &&
            texels.y1 <= map->bins.view.height - 3;
 }
 
-/* Widens `low` and `high` to hold the part. */
-LANE_FUNCTION void hold_part(const TexelSlab *slab, PagePart part, vfloat *low, vfloat *high)
-{
-    Rect r = part.texels;
-    for (int x = r.x0; x < r.x1; x += LANES, part.first += LANES) {
-        vfloat rise = rise_of_slab(slab, x, r.y0), lowest = *low, highest = *high;
-        for (ptrdiff_t j = 0; j < r.y1 - r.y0; j++, rise += slab->slope_y) {
-            vfloat height = v_load(part.first + j * PAGE_SIZE) - rise;
-            lowest = v_min(lowest, height);
-            highest = v_max(highest, height);
-        }
-        vmask in_part = vi_less(vi_lane_numbers(), r.x1 - x);
-        *low = v_select(in_part, lowest, *low);
-        *high = v_select(in_part, highest, *high);
-    }
-}
-
-void fit_slab(TexelSlab *slab, ShadowMap *map, PageDrawer *drawer)
+void fit_slab(Slab *slab, ShadowMap *map, PageDrawer *drawer)
 {
     Rect inside = within_map(map, slab->texels), pages = pages_under(map, slab->texels);
     vfloat low = v_splat(is_within_map(map, slab->texels) ? FLT_MAX : -FLT_MAX), high = v_splat(-FLT_MAX);
@@ -104,7 +80,7 @@ void fit_slab(TexelSlab *slab, ShadowMap *map, PageDrawer *drawer)
         for (int column = pages.x0; column < pages.x1; column++) {
             PagePart part = part_in_page(map, drawer, inside, column, row);
             if (part.first)
-                hold_part(slab, part, &low, &high);
+                bound_texels(slab, part.texels, part.first, &low, &high);
             else
                 low = v_splat(-FLT_MAX);
         }
@@ -114,7 +90,7 @@ void fit_slab(TexelSlab *slab, ShadowMap *map, PageDrawer *drawer)
 }
 
 /* Sets the bits of the texels that are not below the slab, and of those that are not above it. */
-LANE_FUNCTION void trace_part(const TexelSlab *slab, PagePart part, uint32_t *not_below, uint32_t *not_above)
+LANE_FUNCTION void trace_part(const Slab *slab, PagePart part, uint32_t *not_below, uint32_t *not_above)
 {
     Rect r = part.texels;
     for (int x = r.x0; x < r.x1; x += LANES) {
@@ -129,8 +105,7 @@ LANE_FUNCTION void trace_part(const TexelSlab *slab, PagePart part, uint32_t *no
     }
 }
 
-bool trace_silhouette(const TexelSlab *slab, ShadowMap *map, PageDrawer *drawer,
-                      uint32_t rows[SILHOUETTE_HEIGHT])
+bool trace_silhouette(const Slab *slab, ShadowMap *map, PageDrawer *drawer, uint32_t rows[SILHOUETTE_HEIGHT])
 {
     Rect all = slab->texels, pages = pages_under(map, all);
     if (all.x1 - all.x0 > SILHOUETTE_WIDTH || all.y1 - all.y0 > SILHOUETTE_HEIGHT || !is_within_map(map, all))

@@ -162,7 +162,7 @@ typedef struct Survey {
     Rect points;   /* the texels that they lie in */
     int most_area; /* of a slab: beyond it, tapping is cheaper */
     int margin;    /* by which the slab reaches beyond the points; 0 if there is none */
-    TexelSlab slab;
+    Slab slab;
 } Survey;
 
 /* With the slopes of the first point. There must be one. */
@@ -178,12 +178,10 @@ static Survey survey_of(Search *first, Search *end, int most_area)
         right = v_select(s->wanted, v_max(x, right), right);
         bottom = v_select(s->wanted, v_max(y, bottom), bottom);
     }
-    const Receiver *r = &first->probe.receiver;
-    int lane = v_first(first->wanted);
     Rect points = {(int)v_lowest(left), (int)v_lowest(top), (int)v_highest(right) + 1,
                    (int)v_highest(bottom) + 1};
     return (Survey){first, end, points, most_area,
-                    .slab = {.slope_x = r->slope_x[lane], .slope_y = r->slope_y[lane]}};
+                    .slab = slab_along(&first->probe.receiver, v_first(first->wanted))};
 }
 
 /* False if no slab of that margin is worth fitting. */
@@ -269,7 +267,7 @@ static vfloat filter_penumbra(const Survey *survey, const Spiral *spiral, vfloat
 {
     const Search *s = survey->first;
     int margin = margin_for(v_select(s->wanted, radius, 0.0f));
-    TexelSlab planes = survey->slab;
+    Slab planes = survey->slab;
     planes.texels = rect_grown(survey->points, margin);
     HeightRange each = plane_in_slab(&planes, &s->probe.receiver, (float)margin);
     planes.low = v_lowest(v_select(s->wanted, each.least, FLT_MAX));

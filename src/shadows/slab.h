@@ -18,6 +18,30 @@ LANE_FUNCTION Slab slab_along(const Receiver *r, int lane)
                   .receiver = {r->x[lane], r->y[lane], r->depth[lane]}};
 }
 
+/* What the slab's slopes add at the texels from (x, y) on. */
+LANE_FUNCTION vfloat rise_of_slab(const Slab *slab, int x, int y)
+{
+    return v_fma(v_to_float(vi_lane_numbers() + (x - slab->texels.x0)), slab->slope_x,
+                 (float)(y - slab->texels.y0) * slab->slope_y);
+}
+
+/* Widens `low` and `high` to hold a part of the slab's texels, which lies in one page. */
+LANE_FUNCTION void bound_texels(const Slab *slab, Rect part, const float *first, vfloat *low, vfloat *high)
+{
+    for (int x = part.x0; x < part.x1; x += LANES, first += LANES) {
+        vfloat plane = rise_of_slab(slab, x, part.y0);
+        vfloat lowest = *low, highest = *high;
+        for (ptrdiff_t j = 0; j < part.y1 - part.y0; j++, plane += slab->slope_y) {
+            vfloat height = v_load(first + j * PAGE_SIZE) - plane;
+            lowest = v_min(lowest, height);
+            highest = v_max(highest, height);
+        }
+        vmask in_part = vi_less(vi_lane_numbers(), part.x1 - x);
+        *low = v_select(in_part, lowest, *low);
+        *high = v_select(in_part, highest, *high);
+    }
+}
+
 /* Sets the slab's texels to those under 4x4 squares whose top left texels are `corners`, and bounds them.
  * False, and nothing is done, if they are so many that filtering every point is cheaper. */
 #define bound_slab VARIANT(bound_slab)

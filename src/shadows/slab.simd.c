@@ -4,24 +4,6 @@
 
 enum { LARGEST_WINDOW = 80 * 80 /* texels */, FEW_CLUSTERS = 6 };
 
-/* Widens `low` and `high` to hold a part of the slab's texels, which lies in one page. */
-LANE_FUNCTION void bound_texels(const Slab *slab, Rect part, const float *first, vfloat *low, vfloat *high)
-{
-    for (int x = part.x0; x < part.x1; x += LANES, first += LANES) {
-        vfloat plane = v_fma(v_to_float(vi_lane_numbers() + (x - slab->texels.x0)), slab->slope_x,
-                             (float)(part.y0 - slab->texels.y0) * slab->slope_y);
-        vfloat lowest = *low, highest = *high;
-        for (ptrdiff_t j = 0; j < part.y1 - part.y0; j++, plane += slab->slope_y) {
-            vfloat height = v_load(first + j * PAGE_SIZE) - plane;
-            lowest = v_min(lowest, height);
-            highest = v_max(highest, height);
-        }
-        vmask in_part = vi_less(vi_lane_numbers(), part.x1 - x);
-        *low = v_select(in_part, lowest, *low);
-        *high = v_select(in_part, highest, *high);
-    }
-}
-
 /* The heights of a cluster's vertices over the slab's slope, with room for snapping and the rasterizer's
  * rounding. */
 LANE_FUNCTION vfloat highest_vertices(const Slab *slab, const Bins *bins, const BinnedCluster *entry)
