@@ -115,9 +115,9 @@ static void halve_row(void *data, size_t y, int worker)
     }
 }
 
-bool blur_backdrop(Context *context, Backdrop *backdrop)
+bool blur_backdrop(Context *context, Backdrop *backdrop, bool opaque)
 {
-    bool ok = parallel_for(context, (size_t)backdrop->heights[0], premultiply_row, backdrop);
+    bool ok = opaque || parallel_for(context, (size_t)backdrop->heights[0], premultiply_row, backdrop);
     for (int level = 1; ok && level < backdrop->level_count; level++)
         ok = parallel_for(context, (size_t)backdrop->heights[level], halve_row, &(LevelJob){backdrop, level});
     return ok;

@@ -23,4 +23,5 @@ bool plan_backdrop(Arena *arena, const Bins *layered, Rect region, Backdrop *bac
 /* Level 0, to render into, with straight alpha. */
 Image backdrop_image(const Backdrop *backdrop);
 
-bool blur_backdrop(Context *context, Backdrop *backdrop);
+/* Premultiplies level 0, unless it is `opaque`, and fills the others. */
+bool blur_backdrop(Context *context, Backdrop *backdrop, bool opaque);

@@ -44,7 +44,7 @@ bool draw_behind_glass(Renderer *renderer, Frame *frame, DrawRegion *draw)
     if (!leave_out_glass(frame->arena, &behind.layered) || !draw(renderer, &behind))
         return false;
     double since = clock_seconds();
-    bool ok = blur_backdrop(frame->context, &frame->backdrop);
+    bool ok = blur_backdrop(frame->context, &frame->backdrop, pose.output.background == BACKGROUND_SKY);
     renderer_charge(renderer, PASS_LAYERS, &since);
     return ok;
 }

@@ -228,7 +228,7 @@ TEST(light_kept_from_behind_glass_is_what_lighting_again_gives)
             "floor" : {"shape" : "plane", "size" : [ 5, 5 ]},
             "step" : {"shape" : "box", "size" : [ 4, 0.6, 1 ]},
             "hidden" : {"shape" : "sphere", "size" : 0.1, "material" : "inner"},
-            "bead" : {"shape" : "sphere", "size" : 0.5, "position" : [ 0, 0.3, 0.8 ], "material" : "glass"}
+            "bead" : {"shape" : "sphere", "size" : 0.25, "position" : [ 0, 0.3, 0.8 ], "material" : "glass"}
         }
     });
     ombra_image kept = render_linear(scene, ""),
