@@ -40,10 +40,16 @@ void load_plain_patch(const Frame *frame, const Tile *tile, int first, Batch *ba
 {
     load_whole_patch(tile, first, &tile->ids[first], batch);
     int x0 = tile->rect.x0 + TILE_X(first), y0 = tile->rect.y0 + TILE_Y(first);
+    for (int i = 0; i < PATCH_PIXELS; i += BLOCK_PIXELS)
+        __builtin_prefetch(&tile->ids[(first + PATCH_PIXELS + i) % TILE_PIXELS]);
     /* The image's rows arrive from memory while the patch is shaded. */
     Rect r = rect_intersection(frame->region, (Rect){x0, y0, x0 + PATCH_SIZE, y0 + PATCH_SIZE});
-    for (int row = r.y0; row < r.y1 && r.x0 < r.x1; row++)
-        __builtin_prefetch(image_pixel(frame, r.x1 - 1, row), 1);
+    if (rect_is_empty(r))
+        return;
+    const uint8_t *last = image_pixel(frame, r.x1 - 1, r.y0);
+    size_t pitch = (size_t)frame->image.width * image_pixel_size(&frame->image);
+    for (int row = 0; row < r.y1 - r.y0; row++)
+        __builtin_prefetch(last + (size_t)row * pitch, 1);
 }
 
 void load_batch(const Tile *tile, const int32_t *pixel, const int32_t *samples, const int32_t *id, int count,

@@ -9,10 +9,26 @@ static const float PER_PI = (float)(1 / PI);
 
 void cull_lights(const Frame *frame, Tile *tile)
 {
-    tile->light_count = 0;
-    for (uint32_t i = 0; i < frame->pose->light_count; i++)
-        if (rects_overlap(frame->lights[i].on_screen, tile->rect))
-            tile->lights[tile->light_count++] = (uint16_t)i;
+    TileLights *lights = &tile->lights;
+    int count = 0;
+    for (uint32_t i = 0; i < frame->pose->light_count; i++) {
+        const EyeLight *light = &frame->lights[i];
+        if (!rects_overlap(light->on_screen, tile->rect))
+            continue;
+        lights->position[0][count] = light->position.x;
+        lights->position[1][count] = light->position.y;
+        lights->position[2][count] = light->position.z;
+        lights->per_radius2[count] = light->per_radius2;
+        lights->numbers[count++] = (uint16_t)i;
+    }
+    lights->count = count;
+}
+
+/* A bit for each light from `first` on whose sphere meets the batch's box. */
+LANE_FUNCTION unsigned lights_in_range(const TileLights *lights, int first, const Batch *batch)
+{
+    return v_bits(in_range_of_box(v3_load(lights->position, first), v_load(lights->per_radius2 + first),
+                                  batch->low, batch->high));
 }
 
 /* One light at the points of a batch. */
@@ -54,6 +70,8 @@ static bool find_arrivals(const EyeLight *light, const Batch *batch, Lighting *l
 static bool apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, uint32_t light,
                           Lighting *lighting)
 {
+    if (!light_has_shadows(&frame->shadows, light))
+        return false;
     ShadowSite site = shadow_site(frame, tile);
     vfloat *passed = lighting->passed;
     if (!mask_light(&site, batch, light, lighting->reached, passed))
@@ -106,18 +124,23 @@ static void reflect_light(const Frame *frame, const EyeLight *light, const Light
 void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)
 {
     ViewMasking masking[BATCH_VECTORS];
-    bool first = true;
-    for (int i = 0; i < tile->light_count; i++) {
-        const EyeLight *light = &frame->lights[tile->lights[i]];
+    bool has_masking = false;
+    unsigned in_range = 0;
+    for (int i = 0; i < tile->lights.count; i++, in_range >>= 1) {
+        if (i % LANES == 0)
+            in_range = lights_in_range(&tile->lights, i, batch);
+        uint32_t number = tile->lights.numbers[i];
+        const EyeLight *light = &frame->lights[number];
         Lighting lighting;
-        if (!light_reaches_box(light, batch->low, batch->high) || !find_arrivals(light, batch, &lighting))
+        if (!(in_range & 1) || !cone_meets_box(light, batch->low, batch->high) ||
+            !find_arrivals(light, batch, &lighting))
             continue;
-        bool shadowed = apply_shadows(frame, tile, batch, tile->lights[i], &lighting);
+        bool shadowed = apply_shadows(frame, tile, batch, number, &lighting);
         if (batch->has_lobes)
             light_lobes(frame, light, shadowed ? lighting.passed : NULL, lighting.reached, batch);
-        for (int v = 0, count = first ? batch->vector_count : 0; v < count; v++)
+        for (int v = 0, count = has_masking ? 0 : batch->vector_count; v < count; v++)
             masking[v] = view_masking_of(batch->surfaces[v].n_v, batch->surfaces[v].material->alpha2);
-        first = false;
+        has_masking = true;
         reflect_light(frame, light, &lighting, masking, batch);
     }
 }

@@ -102,6 +102,14 @@ typedef enum TileBuffer {
     TILE_BUFFERS
 } TileBuffer;
 
+/* The lights that reach a tile, and the spheres that they reach, for a vector of them to be tested at once.
+ */
+typedef struct TileLights {
+    _Alignas(CACHE_LINE) float position[3][OMBRA_MAX_LIGHTS], per_radius2[OMBRA_MAX_LIGHTS];
+    uint16_t numbers[OMBRA_MAX_LIGHTS];
+    int count;
+} TileLights;
+
 /* A thread's workspace, which goes with it from tile to tile. */
 typedef struct Tile {
     int number;
@@ -112,8 +120,7 @@ typedef struct Tile {
     uint64_t plain_patches;
     _Alignas(CACHE_LINE) int32_t depth[MAX_SAMPLES * TILE_PIXELS], ids[MAX_SAMPLES * TILE_PIXELS];
     Points points;
-    uint16_t lights[OMBRA_MAX_LIGHTS]; /* those that reach it */
-    int light_count;
+    TileLights lights;
     PageDrawer page_drawer;
     Buffer buffers[TILE_BUFFERS];
     double seconds[PASS_COUNT];

@@ -23,14 +23,16 @@ static Display display_of(const Frame *frame)
 
 LANE_FUNCTION vfloat3 expose(Display display, vfloat3 color, vmask exposed)
 {
-    color = v3_scale(color, v_select(exposed, display.exposure, 1.0f));
-    return v3_min(v3_max(color, v3_grey(v_splat(display.least))), v3_grey(v_splat(1e18f)));
+    if (display.exposure != 1) /* as it is unless a pre-exposure is given */
+        color = v3_scale(color, v_select(exposed, display.exposure, 1.0f));
+    return v3_max(color, v3_grey(v_splat(display.least)));
 }
 
-LANE_FUNCTION vfloat3 map_tones(Display display, vfloat3 color, vmask exposed)
+/* A tone curve makes NaN of infinity, and that too becomes 1. */
+LANE_FUNCTION vfloat3 map_tones(Display display, vfloat3 color, bool all_exposed, vmask exposed)
 {
     vfloat3 mapped = tone_curve(display.tonemap, color);
-    return v3_min(v_all(exposed) ? mapped : v3_select(exposed, mapped, color), v3_grey(v_splat(1.0f)));
+    return v3_min(all_exposed ? mapped : v3_select(exposed, mapped, color), v3_grey(v_splat(1.0f)));
 }
 
 /* What the points from `i` on add to their pixels. */
@@ -42,8 +44,8 @@ LANE_FUNCTION vfloat3 contribution(Display display, const Points *points, int i)
     TRACE_POINTS(points, i, EVERY_LANE, TERM_RESOLVED_WEIGHT, v_load(points->weight + i));
     TRACE_POINTS(points, i, EVERY_LANE, TERM_EXPOSURE, v_select(exposed, display.exposure, 0.0f));
     TRACE_POINTS(points, i, EVERY_LANE, TERM_EXPOSED, color);
-    if (!display.linear)
-        color = map_tones(display, color, exposed);
+    color =
+        display.linear ? v3_min(color, v3_grey(v_splat(1e18f))) : map_tones(display, color, false, exposed);
     TRACE_POINTS(points, i, EVERY_LANE, TERM_TONE_MAPPED, color);
     return v3_scale(color, v_load(points->weight + i));
 }
@@ -163,6 +165,15 @@ static void write_patch(const Frame *frame, Display display, const Tile *tile, i
         (display.linear ? write_floats : write_bytes)(frame, display, &tile->points, first, x, y);
 }
 
+LANE_FUNCTION void develop_batch(const Frame *frame, Display display, bool all_exposed, Batch *batch)
+{
+    for (int v = 0; v < BATCH_VECTORS; v++) {
+        vmask exposed = all_exposed ? EVERY_LANE : is_exposed(frame, &batch->surfaces[v]);
+        vfloat3 color = expose(display, batch->scene[v].color, exposed);
+        batch->scene[v].color = map_tones(display, color, all_exposed, exposed);
+    }
+}
+
 bool resolve_batch(const Frame *frame, const Tile *tile, Batch *batch, int first)
 {
     Display display = display_of(frame);
@@ -171,11 +182,13 @@ bool resolve_batch(const Frame *frame, const Tile *tile, Batch *batch, int first
         return false;
     if (!rects_overlap(frame->region, (Rect){x, y, x + PATCH_SIZE, y + PATCH_SIZE}))
         return true;
-    bool all_lit = batch->all_lit;
-    for (int v = 0; v < BATCH_VECTORS; v++) {
-        vmask exposed = all_lit ? EVERY_LANE : is_exposed(frame, &batch->surfaces[v]);
-        batch->scene[v].color = map_tones(display, expose(display, batch->scene[v].color, exposed), exposed);
-    }
+    bool all_exposed =
+        batch->all_lit || (!batch->has_unlit && frame->pose->output.background == BACKGROUND_SKY);
+    if (all_exposed && display.exposure == 1 &&
+        display.tonemap == TONEMAP_NEUTRAL) /* the defaults get their own code */
+        develop_batch(frame, (Display){.exposure = 1, .tonemap = TONEMAP_NEUTRAL}, true, batch);
+    else
+        develop_batch(frame, display, all_exposed, batch);
     _Alignas(CACHE_LINE) int32_t blocks[PATCH_PIXELS];
     for (ptrdiff_t v = 0; v < BATCH_VECTORS; v++)
         vi_store(blocks + v * LANES, encode(true, batch->scene[v].color, v_splat(1.0f)));

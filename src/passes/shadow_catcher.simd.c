@@ -43,8 +43,8 @@ void find_catcher(Part *part, Batch *batch)
 LANE_FUNCTION vfloat3 light_in_the_open(const Frame *frame, const Tile *tile, const Surface *s)
 {
     vfloat3 sum = sky_irradiance(&frame->sky, s->normal);
-    for (int i = 0; i < tile->light_count; i++) {
-        const EyeLight *light = &frame->lights[tile->lights[i]];
+    for (int i = 0; i < tile->lights.count; i++) {
+        const EyeLight *light = &frame->lights[tile->lights.numbers[i]];
         Arrival arrival = arrival_at(light, s->position);
         vfloat illuminance = v_max(arrival.strength * cosine_to_light(arrival, s->normal), 0.0f);
         sum = v3_step(sum, v3_splat(light->color), illuminance * (float)(1 / PI));

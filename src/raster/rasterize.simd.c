@@ -2,7 +2,7 @@
  */
 #include "raster/clip.h"
 #include "raster/cover.h"
-#include "simd/float3.h"
+#include "simd/table64.h"
 
 typedef struct Raster {
     Canvas canvas;
@@ -11,15 +11,9 @@ typedef struct Raster {
     float near, far;
     Vec3 anchor;                 /* a round position beside the eye */
     Matrix to_anchor, to_screen; /* from the mesh to around the anchor, and on from there */
-    const Mesh *last_mesh;       /* of the cluster last drawn */
-    const uint32_t *last_indices;
-    int last_index_count;
 } Raster;
 
-/* A cluster's vertices, for looking up by corner. */
-typedef struct Vertices {
-    _Alignas(CACHE_LINE) float xyz[3][CLUSTER_VERTICES];
-} Vertices;
+_Static_assert(CLUSTER_VERTICES == 64, "a cluster's vertices fill a Table64");
 
 /* Meshes that meet on a grid, as floor tiles do, round to the same floats around a round position, which they
  * would not around the eye itself. That keeps their seams closed. */
@@ -57,13 +51,7 @@ LANE_FUNCTION vmask needs_no_clipping(const Raster *raster, vfloat3 screen, vflo
     return v_at_least(screen.z, raster->near) & v_less(v_abs(pixel.x), band) & v_less(v_abs(pixel.y), band);
 }
 
-LANE_FUNCTION vfloat3 look_up(const Vertices *vertices, vint index)
-{
-    return (vfloat3){v_lookup64(vertices->xyz[0], index), v_lookup64(vertices->xyz[1], index),
-                     v_lookup64(vertices->xyz[2], index)};
-}
-
-/* x and y become whole subpixels, and keep their place in a vfloat3 for look_up(). */
+/* x and y become whole subpixels, and keep their place in a vfloat3 for the table. */
 LANE_FUNCTION vfloat3 in_subpixels(vfloat3 pixel)
 {
     return (vfloat3){(vfloat)v_to_int(pixel.x * (float)SUBPIXELS),
@@ -132,13 +120,13 @@ static vmask miss_the_tile(const Raster *raster, const vfloat3 screen[3])
 /* The slow way, for a cluster of which some vertex cannot be projected. */
 static void draw_cluster_with_clipping(Raster *raster, const Cluster *cluster, int32_t first_triangle)
 {
-    Vertices vertices;
+    Table64 vertices;
     for (int i = 0; i < CLUSTER_VERTICES; i += LANES)
-        v3_store(vertices.xyz, i, vertices_on_screen(raster, cluster, i));
+        table_store(&vertices, i, vertices_on_screen(raster, cluster, i));
     for (int first = 0; first < cluster->triangle_count; first += LANES) {
         vfloat3 screen[3];
         for (int i = 0; i < 3; i++)
-            screen[i] = look_up(&vertices, vi_load_bytes(cluster->corners[i] + first));
+            screen[i] = table_look_up(&vertices, cluster->corners[i] + first);
         vmask live = vi_less(vi_lane_numbers(), cluster->triangle_count - first) &
                      v_not(miss_the_tile(raster, screen));
         if (!v_any(live))
@@ -152,15 +140,39 @@ static void draw_cluster_with_clipping(Raster *raster, const Cluster *cluster, i
     }
 }
 
+/* Shading will read a drawn cluster's indices, and through them its vertices: two waits for main memory, one
+ * after the other. Asked for here, a cluster apart, they arrive while the rasterizer works. */
+LANE_FUNCTION void prefetch_indices(const Mesh *mesh, const Cluster *cluster)
+{
+    const uint32_t *indices = &mesh->indices[3 * (size_t)cluster->first_triangle];
+    for (int i = 0; i < 3 * cluster->triangle_count; i += CACHE_LINE / 4)
+        __builtin_prefetch(indices + i);
+}
+
+LANE_FUNCTION void prefetch_vertices(const Mesh *mesh, const Cluster *cluster)
+{
+    const uint32_t *indices = &mesh->indices[3 * (size_t)cluster->first_triangle];
+    for (int i = 0; i < 3 * cluster->triangle_count; i += 10) { /* a line holds several vertices */
+        size_t vertex = indices[i];
+        __builtin_prefetch(&mesh->positions[vertex], 0, 2);
+        if (mesh->normals)
+            __builtin_prefetch(&mesh->normals[vertex], 0, 2);
+        if (mesh->uvs[0])
+            __builtin_prefetch(&mesh->uvs[0][2 * vertex], 0, 2);
+        if (mesh->tangents)
+            __builtin_prefetch(&mesh->tangents[4 * vertex], 0, 2);
+    }
+}
+
 static void draw_cluster(Raster *raster, const Cluster *cluster)
 {
     int32_t first_triangle = (int32_t)(raster->canvas.instance->first_triangle + cluster->first_triangle);
-    Vertices vertices;
+    Table64 vertices;
     vmask whole = EVERY_LANE;
     for (int i = 0; i < cluster->vertex_count; i += LANES) {
         vfloat3 screen = vertices_on_screen(raster, cluster, i), pixel = project(raster, screen);
         whole &= needs_no_clipping(raster, screen, pixel);
-        v3_store(vertices.xyz, i, in_subpixels(pixel));
+        table_store(&vertices, i, in_subpixels(pixel));
     }
     if (!v_all(whole)) {
         draw_cluster_with_clipping(raster, cluster, first_triangle);
@@ -171,10 +183,12 @@ static void draw_cluster(Raster *raster, const Cluster *cluster)
     for (int first = 0, count = cluster->triangle_count; first < count; first += LANES, t++) {
         UNROLLED
         for (int i = 0; i < 3; i++)
-            set_corner(t, i, look_up(&vertices, vi_load_bytes(cluster->corners[i] + first)));
+            set_corner(t, i, table_look_up(&vertices, cluster->corners[i] + first));
         t->number = vi_lane_numbers() + (first_triangle + first);
         t->live = vi_less(vi_lane_numbers(), count - first);
     }
+    if (raster->canvas.target->ids)
+        prefetch_indices(raster->canvas.instance->mesh, cluster);
     cover_triangles(&raster->canvas, triangles, (int)(t - triangles));
 }
 
@@ -204,29 +218,6 @@ LANE_FUNCTION void prefetch_cluster(const Bins *bins, const BinnedCluster *entry
     UNROLLED
     for (size_t at = 0; at < sizeof *cluster; at += CACHE_LINE)
         __builtin_prefetch((const char *)cluster + at);
-}
-
-/* Shading will read a drawn cluster's indices, and through them its vertices: two waits for main memory, one
- * after the other. Asked for here, a cluster apart, they arrive while the rasterizer works. */
-LANE_FUNCTION void prefetch_for_shading(Raster *raster, const Mesh *mesh, const Cluster *cluster)
-{
-    const uint32_t *indices = &mesh->indices[3 * (size_t)cluster->first_triangle];
-    for (int i = 0; i < 3 * cluster->triangle_count; i += CACHE_LINE / 4)
-        __builtin_prefetch(indices + i);
-    const Mesh *last = raster->last_mesh;
-    for (int i = 0; i < raster->last_index_count; i += 10) { /* a line holds several vertices */
-        size_t vertex = raster->last_indices[i];
-        __builtin_prefetch(&last->positions[vertex], 0, 2);
-        if (last->normals)
-            __builtin_prefetch(&last->normals[vertex], 0, 2);
-        if (last->uvs[0])
-            __builtin_prefetch(&last->uvs[0][2 * vertex], 0, 2);
-        if (last->tangents)
-            __builtin_prefetch(&last->tangents[4 * vertex], 0, 2);
-    }
-    raster->last_mesh = mesh;
-    raster->last_indices = indices;
-    raster->last_index_count = 3 * cluster->triangle_count;
 }
 
 static void begin_instance(Raster *raster, const Instance *instance)
@@ -295,9 +286,6 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
     raster.far = (float)bins->view.far;
     raster.anchor = anchor_of(&bins->view);
     raster.to_screen = to_matrix(view_to_screen(&bins->view, raster.anchor));
-    raster.last_mesh = NULL;
-    raster.last_indices = NULL;
-    raster.last_index_count = 0;
     Canvas *canvas = &raster.canvas;
     canvas->target = target;
     canvas->width = raster.rect.x1 - raster.rect.x0;
@@ -306,6 +294,8 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
     canvas->direct = true;
     canvas->specks.count = canvas->fragments.count = canvas->runs.count = 0;
 
+    const Mesh *last_mesh = NULL;
+    const Cluster *last_cluster = NULL;
     for (size_t i = 0; i < count; i++) {
         const BinnedCluster *entry = order[i];
         const Instance *instance = &bins->instances[entry->instance];
@@ -319,9 +309,11 @@ bool rasterize_tile(const RasterTarget *target, Buffer *scratch)
         canvas->both_sides = entry->both_sides;
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only canvas->instance starts as NULL */
         const Cluster *cluster = &instance->mesh->clusters[entry->cluster];
-        if (target->ids)
-            prefetch_for_shading(&raster, instance->mesh, cluster);
         draw_cluster(&raster, cluster);
+        if (target->ids && last_cluster)
+            prefetch_vertices(last_mesh, last_cluster);
+        last_mesh = instance->mesh;
+        last_cluster = cluster;
         /* What is_hidden() sees must not depend on the lanes, so what waits is drawn all or not at all. */
         if (canvas->specks.count >= SPECKS_DUE || !canvas->direct)
             flush_canvas(canvas);

@@ -54,3 +54,31 @@ LANE_FUNCTION Arrival arrival_at(const EyeLight *light, vfloat3 position)
         arrival.strength *= spot_cone(light, cosine_to_light(arrival, backwards));
     return arrival;
 }
+
+/* ---- Whether a light may reach anything in a box of the eye's space ---- */
+
+/* For a light in each lane. */
+LANE_FUNCTION vmask in_range_of_box(vfloat3 position, vfloat per_radius2, Float3 low, Float3 high)
+{
+    vfloat3 gap = v3_sub(position, v3_min(v3_max(position, v3_splat(low)), v3_splat(high)));
+    return v_not(v_greater(v3_dot(gap, gap) * per_radius2, 1.001f));
+}
+
+/* The sphere around the box, against the side of a spot's cone. Other lights shine all round. */
+LANE_FUNCTION bool cone_meets_box(const EyeLight *light, Float3 low, Float3 high)
+{
+    if (light->type != LIGHT_SPOT)
+        return true;
+    Box box = {to_vec3(low), to_vec3(high)};
+    Vec3 to_centre = vec3_sub(box_centre(box), to_vec3(light->position)), half = box_half_size(box);
+    double along = vec3_dot(to_centre, to_vec3(light->direction)), distance2 = vec3_dot(to_centre, to_centre);
+    double beyond =
+        light->outer_cosine * sqrt(real_max(distance2 - along * along, 0)) - light->outer_sine * along;
+    return beyond <= 0 || beyond * beyond < 1.1 * vec3_dot(half, half) + 1e-4 * distance2;
+}
+
+static inline bool light_reaches_box(const EyeLight *light, Float3 low, Float3 high)
+{
+    return v_any(in_range_of_box(v3_splat(light->position), v_splat(light->per_radius2), low, high)) &&
+           cone_meets_box(light, low, high);
+}

@@ -42,6 +42,8 @@ LANE_FUNCTION Attribute coordinates_of(const float *uvs, const UvTransform *t, c
 
 static bool same_footprint(const Map *a, const Map *b)
 {
+    if (a == b)
+        return true;
     uint32_t transforms[2][6];
     memcpy(transforms[0], a->transform, sizeof a->transform);
     memcpy(transforms[1], b->transform, sizeof b->transform);
@@ -49,12 +51,10 @@ static bool same_footprint(const Map *a, const Map *b)
            same_shape(a->texture, b->texture);
 }
 
-static void find_footprints(Hits *hits, const Map *map)
+static void find_lookups(const Hits *hits, const Map *map, Lookup *restrict at)
 {
     const float *uvs = hits->instance->mesh->uvs[map->uv_set];
     UvTransform transform = uv_transform_of(hits->instance->material, map);
-    Texture texture = *map->texture; /* a copy, which the compiler knows that the loops do not change */
-    Lookup at[BATCH_VECTORS];
     Attribute a = {0};
     int count = hits->count;
     for (int i = 0; i < count; i++) {
@@ -67,10 +67,25 @@ static void find_footprints(Hits *hits, const Map *map)
                  v_fma(a.first[1], hit->b1_dx, a.second[1] * hit->b2_dx),
                  v_fma(a.first[0], hit->b1_dy, a.second[0] * hit->b2_dy),
                  v_fma(a.first[1], hit->b1_dy, a.second[1] * hit->b2_dy)};
-        at[i] = lookup_of(&texture, &uv);
+        at[i] = lookup_of(map->texture, &uv);
     }
-    for (int i = 0; i < count; i++)
-        hits->footprints[i] = footprint_of(&texture, at[i]);
+}
+
+static void place_lookups(const Texture *restrict texture, const Lookup *at, int count,
+                          Footprint *restrict footprints)
+{
+    bool any_nearest = texture->magnify_nearest || texture->minify_nearest;
+    for (int i = 0; i < count && any_nearest; i++)
+        footprints[i] = footprint_of(texture, true, at[i]);
+    for (int i = 0; i < count && !any_nearest; i++)
+        footprints[i] = footprint_of(texture, false, at[i]);
+}
+
+static void find_footprints(Hits *hits, const Map *map)
+{
+    Lookup at[BATCH_VECTORS];
+    find_lookups(hits, map, at);
+    place_lookups(map->texture, at, hits->count, hits->footprints);
     hits->last_read = map;
 }
 

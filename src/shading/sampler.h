@@ -74,10 +74,10 @@ LANE_FUNCTION vint texel_position(vfloat coordinate, int size, vint level, bool 
     return any_nearest ? vi_select(nearest, vi_min((position + 16384) & ~32767, extent), position) : position;
 }
 
-LANE_FUNCTION Footprint footprint_of(const Texture *texture, Lookup at)
+/* `any_nearest` is a constant: whether either of the texture's filters is. */
+LANE_FUNCTION Footprint footprint_of(const Texture *texture, bool any_nearest, Lookup at)
 {
     vint detail = at.detail;
-    bool any_nearest = texture->magnify_nearest || texture->minify_nearest;
     vmask nearest = vi_equal(
         vi_select(vi_greater(detail, 0), (int)texture->minify_nearest, (int)texture->magnify_nearest), 1);
     detail = vi_min(detail, (texture->level_count - 1) << 15);

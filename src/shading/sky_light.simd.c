@@ -55,10 +55,9 @@ void find_sky_light(const EyeSky *sky, const Occlusion *occlusion, Float3 fill, 
 {
     Exposed exposed;
     int count = 0;
-    for (int v = 0; v < batch->vector_count; v++) {
-        exposed.vectors[count] = v;
-        count += v_any(batch->lit[v]);
-    }
+    for (int v = 0, end = batch->vector_count; v < end; v++)
+        if (v_any(batch->lit[v]))
+            exposed.vectors[count++] = v;
     exposed.count = count;
     if (occlusion)
         look_up_occlusion(occlusion, batch, exposed.open);

@@ -9,8 +9,6 @@ bool mask_light(const ShadowSite *site, const Batch *batch, uint32_t light, cons
                 vfloat *passed)
 {
     const uint32_t *starts = &site->plan->light_starts[light];
-    if (starts[0] == starts[1])
-        return false;
     ShadowSearch search = search_shadows(site, batch, starts[0], starts[1]);
     vmask lit[BATCH_VECTORS], inside[BATCH_VECTORS];
     vfloat shadowed[BATCH_VECTORS];

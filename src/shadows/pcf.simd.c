@@ -13,12 +13,14 @@ typedef struct Lookups {
 } Lookups;
 
 /* Takes out the points whose planes are wholly above the slab or wholly below it. True if any is below. */
-static bool settle_by_slab(Slab slab, Lookups *lookups, const vfloat *weights, vfloat *shadowed)
+static bool settle_by_slab(const Slab *slab, Lookups *lookups, const vfloat *weights, vfloat *shadowed)
 {
     vmask any = NO_LANE;
+    Slab copy = {
+        .texels = {slab->texels.x0, slab->texels.y0}, slab->slope_x, slab->slope_y, slab->low, slab->high};
     for (int i = 0, count = lookups->count; i < count; i++) {
         const Receiver *r = &lookups->receiver[i];
-        SlabSides sides = sides_of_slab(slab, r, rounding_of_depth(r));
+        SlabSides sides = sides_of_slab(&copy, r, rounding_of_depth(r));
         vmask dark = lookups->lanes[i] & sides.below;
         int v = lookups->vector[i];
         v_store_where(&shadowed[v], dark, shadowed[v] + weights[v]);
@@ -96,22 +98,22 @@ LANE_FUNCTION Rect find_receivers(const PlacedMap *placed, bool orthographic, co
                                   const vfloat *weights, Lookups *lookups)
 {
     int count = 0;
-    for (int v = 0; v < batch->vector_count; v++) {
-        lookups->vector[count] = v;
-        count += v_any(v_greater(weights[v], 0.0f));
-    }
+    for (int v = 0, end = batch->vector_count; v < end; v++)
+        if (v_any(v_greater(weights[v], 0.0f)))
+            lookups->vector[count++] = v;
     MapLens lens = map_lens_of(placed);
     lens.orthographic = orthographic;
     PageGrid grid = page_grid_of(placed->map);
+    float last_x = grid.last_left + 255.0f / 256, last_y = grid.last_top + 255.0f / 256;
     vfloat left = v_splat(grid.last_left + 1), top = v_splat(grid.last_top + 1), right = {0}, bottom = {0};
     for (int i = 0; i < count; i++) {
         int v = lookups->vector[i];
         Receiver r = receiver_through(&lens, batch->surfaces[v].position, batch->surfaces[v].face_normal);
         r.x = to_top_left(r.x);
         r.y = to_top_left(r.y);
-        vmask lanes = v_greater(weights[v], 0.0f) & r.in_front & v_at_least(r.x, 0.0f) &
-                      v_at_least(r.y, 0.0f) & v_less(r.x, grid.last_left + 1) &
-                      v_less(r.y, grid.last_top + 1);
+        vfloat x = v_clamp(r.x, 0.0f, last_x), y = v_clamp(r.y, 0.0f, last_y);
+        vmask lanes = v_greater(weights[v], 0.0f) & r.in_front &
+                      vi_equal(((vint)x ^ (vint)r.x) | ((vint)y ^ (vint)r.y), 0);
         left = v_select(lanes, v_min(left, r.x), left);
         top = v_select(lanes, v_min(top, r.y), top);
         right = v_select(lanes, v_max(right, r.x), right);
@@ -180,7 +182,7 @@ bool add_pcf_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *ba
     if (rect_is_empty(corners))
         return false;
     bool any = (verdict == UNDECIDED_WITH_SLAB || bound_receivers(&slab, &lookups, corners, map, drawer)) &&
-               settle_by_slab(slab, &lookups, weights, shadowed);
+               settle_by_slab(&slab, &lookups, weights, shadowed);
     any |= filter_the_rest(map, drawer, &lookups, weights, shadowed);
     prefetch_next_texels(map, drawer, (Rect){corners.x0, corners.y0, corners.x1 + 3, corners.y1 + 3});
     return any;

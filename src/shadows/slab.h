@@ -52,16 +52,16 @@ typedef struct SlabSides {
 } SlabSides;
 
 /* For receivers whose x and y are those of their top left texels, and whose depths may be off by `margin`. */
-LANE_FUNCTION SlabSides sides_of_slab(Slab slab, const Receiver *r, vfloat margin)
+LANE_FUNCTION SlabSides sides_of_slab(const Slab *slab, const Receiver *r, vfloat margin)
 {
-    float x0 = (float)slab.texels.x0 - 1, y0 = (float)slab.texels.y0 - 1, gx = slab.slope_x,
-          gy = slab.slope_y;
+    float x0 = (float)slab->texels.x0 - 1, y0 = (float)slab->texels.y0 - 1, gx = slab->slope_x,
+          gy = slab->slope_y;
     float rounding = 1e-3f * (fabsf(gx) + fabsf(gy));
     vfloat height = v_fma(x0 - r->x, gx, v_fma(y0 - r->y, gy, r->depth));
     vfloat tilt = v_abs(r->slope_x - gx) + v_abs(r->slope_y - gy);
     vfloat doubt = v_fma(tilt, 2.01f, margin); /* its texels are within 2 of it */
-    return (SlabSides){v_at_least(height - doubt, slab.high + rounding),
-                       v_less(height + doubt, slab.low - rounding)};
+    return (SlabSides){v_at_least(height - doubt, slab->high + rounding),
+                       v_less(height + doubt, slab->low - rounding)};
 }
 
 LANE_FUNCTION vfloat rounding_of_depth(const Receiver *r)

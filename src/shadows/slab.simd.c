@@ -113,6 +113,6 @@ Verdict judge_flat_patch(const PlacedMap *placed, PageDrawer *drawer, const Batc
     *slab = slab_along(&r, 0);
     if (!bound_slab(slab, corners, placed->map, drawer))
         return UNDECIDED;
-    SlabSides sides = sides_of_slab(*slab, &r, v_fma(r.texel_depth, margin, rounding_of_depth(&r)));
+    SlabSides sides = sides_of_slab(slab, &r, v_fma(r.texel_depth, margin, rounding_of_depth(&r)));
     return v_all(sides.above) ? ALL_LIT : v_all(sides.below) ? ALL_DARK : UNDECIDED_WITH_SLAB;
 }

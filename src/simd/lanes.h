@@ -105,8 +105,8 @@ typedef struct Column {
 #define vi_greater(a, b) vi_less(b, a)
 #define vi_equal(a, b) native_int_equal(vi_splat(a), vi_splat(b))
 
-#define EVERY_LANE vi_equal(0, 0)
-#define NO_LANE vi_equal(0, 1)
+#define NO_LANE ((vmask){0})
+#define EVERY_LANE ((vmask)~NO_LANE)
 
 /* mask ? a : b */
 #define v_select(mask, a, b) ((vfloat)native_select(mask, (vint)v_splat(a), (vint)v_splat(b)))

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "simd/functions.h"
+#include "simd/table64.h"
 #include "support/test.h"
 
 typedef void Check(void);
