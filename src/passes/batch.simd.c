@@ -3,10 +3,11 @@
 
 /* For each set of samples: their mean place in the pixel, which lies in the triangle that covers them.
  * The mean of all four is the pixel's centre. */
-#define SAMPLE_SUM(set, a, b, c, d) \
-    (float)(((set)&1) * (a) + ((set) >> 1 & 1) * (b) + ((set) >> 2 & 1) * (c) + ((set) >> 3) * (d))
-#define MEAN_X(set) (SAMPLE_SUM(set, 3, 7, 1, 5) / SAMPLE_SUM(set, 8, 8, 8, 8))
-#define MEAN_Y(set) (SAMPLE_SUM(set, 1, 3, 5, 7) / SAMPLE_SUM(set, 8, 8, 8, 8))
+#define SAMPLE_SUM(set, f) \
+    (float)(((set)&1) * f(0) + ((set) >> 1 & 1) * f(1) + ((set) >> 2 & 1) * f(2) + ((set) >> 3) * f(3))
+#define WHOLE_PIXEL(sample) SUBPIXELS
+#define MEAN_X(set) (SAMPLE_SUM(set, SAMPLE_X) / SAMPLE_SUM(set, WHOLE_PIXEL))
+#define MEAN_Y(set) (SAMPLE_SUM(set, SAMPLE_Y) / SAMPLE_SUM(set, WHOLE_PIXEL))
 #define FOR_EACH_SET(f)                                                                                   \
     {                                                                                                     \
         0, f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(15) \

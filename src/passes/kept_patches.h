@@ -9,7 +9,7 @@
 typedef struct KeptPatch {
     float color[3][PATCH_PIXELS];
     int32_t traits[PATCH_PIXELS];
-    bool all_lit;
+    bool all_lit, has_unlit;
 } KeptPatch;
 
 /* NULL where nothing is kept. `first` is the patch's TILE_INDEX. */
@@ -42,6 +42,7 @@ static inline void keep_patch(const Frame *frame, const Tile *tile, const Batch 
         vi_store(kept->traits + i, batch->surfaces[v].traits);
     }
     kept->all_lit = batch->all_lit;
+    kept->has_unlit = batch->has_unlit;
     *place = kept;
 }
 
@@ -57,5 +58,6 @@ static inline bool recall_patch(const Frame *frame, const Tile *tile, Batch *bat
         batch->surfaces[v].traits = vi_load(kept->traits + i);
     }
     batch->all_lit = kept->all_lit;
+    batch->has_unlit = kept->has_unlit;
     return true;
 }

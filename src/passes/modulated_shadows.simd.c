@@ -24,7 +24,7 @@ static void apply_shadow(const ShadowSite *site, const Shadow *shadow, vmask *in
         vfloat3 factor = modulated_factor(light->source->mod_shadow_color,
                                           shadow_strength(shadow) * falloff[v] * v_min(shadowed[v], 1.0f));
         TRACE_OF(shadow, batch, v, darkened, TERM_SHADOW_FACTOR, factor);
-        modulate(&batch->scene[v], darkened, factor);
+        modulate(batch, v, darkened, factor);
     }
 }
 

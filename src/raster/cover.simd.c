@@ -20,7 +20,8 @@ LANE_FUNCTION vfloat determinant(vfloat a, vfloat b, vfloat c, vfloat d)
 
 void cover_triangles(Canvas *canvas, Triangles *triangles, int vector_count)
 {
-    int first_sample = canvas->target->sample_count == 1 ? 128 : 32, last_sample = SUBPIXELS - first_sample;
+    int first_sample = sample_place(canvas->target->sample_count, 0).y,
+        last_sample = SUBPIXELS - first_sample;
     int last_x = canvas->width - 1, last_y = canvas->height - 1, mirrored = canvas->mirrored;
     int sides = canvas->both_sides ? 2 : 1;
     unsigned with_small = 0, with_large = 0;

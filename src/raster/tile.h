@@ -35,9 +35,13 @@ typedef struct SamplePlace {
     int x, y; /* in subpixels from the pixel's top left */
 } SamplePlace;
 
-/* One sample is at the centre. Four lie on a rotated grid, so that no two share a row or a column. */
+/* One sample is at the centre. Four lie on a rotated grid, so that no two share a row or a column: in
+ * subpixels, at */
+#define SAMPLE_Y(sample) (32 + 64 * (sample))
+#define SAMPLE_X(sample) SAMPLE_Y((sample) == 0 ? 1 : (sample) == 1 ? 3 : (sample) == 2 ? 0 : 2)
+
 static inline SamplePlace sample_place(int sample_count, int sample)
 {
-    static const SamplePlace rotated_grid[MAX_SAMPLES] = {{96, 32}, {224, 96}, {32, 160}, {160, 224}};
-    return sample_count == 1 ? (SamplePlace){128, 128} : rotated_grid[sample];
+    return sample_count == 1 ? (SamplePlace){SUBPIXELS / 2, SUBPIXELS / 2}
+                             : (SamplePlace){SAMPLE_X(sample), SAMPLE_Y(sample)};
 }

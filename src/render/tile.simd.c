@@ -28,9 +28,28 @@ static void shade(const Frame *frame, Tile *tile, Batch *batch)
     add_background(frame, batch);
 }
 
+static void store_points(const Frame *frame, Tile *tile, const Batch *batch, int first)
+{
+    store_batch(frame, batch, &tile->points, first);
+    darken_background(frame, batch, &tile->points, first);
+}
+
+/* A plain patch goes to the image at once, or waits for its skin to scatter. Only one with skin, a shadow
+ * catcher or an unusual image needs points on the way, and borrows the tile's spare ones. */
+static void finish_plain_patch(const Frame *frame, Tile *tile, Batch *batch, int first, bool has_skin)
+{
+    if (!has_skin && !batch->has_catchers && resolve_batch(frame, tile, batch, first))
+        return;
+    store_points(frame, tile, batch, SPARE_POINTS);
+    if (has_skin)
+        put_plain_patch_aside(frame, tile, first);
+    else
+        resolve_plain_patch(frame, tile, first);
+}
+
 static void shade_points(const Frame *frame, Tile *tile)
 {
-    Points *points = &tile->points;
+    const Points *points = &tile->points;
     Batch *batch = tile_batch(tile);
     for (int i = 0, count = batch ? tile_run_count(tile) : 0; i < count; i++) {
         PointRun run = tile_run(tile, i);
@@ -46,15 +65,11 @@ static void shade_points(const Frame *frame, Tile *tile)
         else
             shade(frame, tile, batch);
         keep_patch(frame, tile, batch, run.first);
-        bool skin = frame->skin.tiles && split_skin(frame, tile, batch, run.first);
-        if (plain && !skin && !batch->has_catchers && resolve_batch(frame, tile, batch, run.first))
-            continue;
-        store_batch(frame, batch, points, plain ? SPARE_POINTS : run.first);
-        darken_background(frame, batch, points, plain ? SPARE_POINTS : run.first);
-        if (plain && skin)
-            put_plain_patch_aside(frame, tile, run.first);
-        else if (plain)
-            resolve_plain_patch(frame, tile, run.first);
+        bool has_skin = frame->skin.tiles && split_skin(frame, tile, batch, run.first);
+        if (plain)
+            finish_plain_patch(frame, tile, batch, run.first, has_skin);
+        else
+            store_points(frame, tile, batch, run.first);
     }
 }
 

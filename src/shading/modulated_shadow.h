@@ -45,10 +45,13 @@ LANE_FUNCTION vfloat3 modulated_factor(Float3 shadow_color, vfloat strength)
 }
 
 /* The diffuse luminance follows the colour's, which keeps the diffuse share that skin is scattered by. */
-LANE_FUNCTION void modulate(SceneColor *scene, vmask where, vfloat3 factor)
+LANE_FUNCTION void modulate(Batch *batch, int v, vmask where, vfloat3 factor)
 {
+    SceneColor *scene = &batch->scene[v];
     vfloat3 color = v3_mul(scene->color, factor);
     vfloat before = luminance(scene->color);
-    scene->diffuse_luminance *= v_select(where & v_greater(before, 0.0f), luminance(color) / before, 1.0f);
+    if (batch->has_skin)
+        scene->diffuse_luminance *=
+            v_select(where & v_greater(before, 0.0f), luminance(color) / before, 1.0f);
     scene->color = v3_select(where, color, scene->color);
 }

@@ -234,4 +234,10 @@ TEST(light_kept_from_behind_glass_is_what_lighting_again_gives)
     ombra_image kept = render_linear(scene, ""),
                 again = render_linear(scene, "--set materials.inner.subsurface={}");
     CHECK(same_image(&kept, &again));
+    const char *unlit_step =
+        "--set materials.paint.unlit=true --set objects.step.material=paint --set output.background=sky";
+    kept = render_png(scene, unlit_step);
+    again =
+        render_png(scene, arena_print(test_arena(), "%s --set materials.inner.subsurface={}", unlit_step));
+    CHECK(same_image(&kept, &again));
 }

@@ -70,6 +70,23 @@ static void check_memory(void)
     CHECK_EQUAL(count, seen);
 }
 
+static void check_table(void)
+{
+    float parts[3][64];
+    Table64 table;
+    uint8_t indices[LANES];
+    for (int i = 0; i < 3 * 64; i++)
+        parts[i / 64][i % 64] = (float)test_random();
+    for (int i = 0; i < 64; i += LANES)
+        table_store(&table, i, v3_load(parts, i));
+    for (int i = 0; i < LANES; i++)
+        indices[i] = (uint8_t)(test_random() * 64);
+    vfloat3 found = table_look_up(&table, indices);
+    for (int i = 0; i < LANES; i++)
+        CHECK(found.x[i] == parts[0][indices[i]] && found.y[i] == parts[1][indices[i]] &&
+              found.z[i] == parts[2][indices[i]]);
+}
+
 static void check_functions(void)
 {
     float x = (float)(test_random() * 40 - 20), positive = exp2f(x);
@@ -87,6 +104,7 @@ void VARIANT(check_lanes)(void)
     for (int i = 0; i < 20000; i++) {
         check_arithmetic();
         check_memory();
+        check_table();
         check_functions();
     }
     /* 1 + 2^-23 + 2^-24 - 2^-70 is just under a tie, which rounding twice would miss. */
