@@ -18,10 +18,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Arena arena = fuzz_begin();
     ModelSource source = {.arena = &arena, .path = FUZZ_MODEL_PATH};
     Stream stream = stream_of_bytes(arena.context, "a.mtl", (Bytes){data, size});
-    Names names = names_start(&arena);
+    Numbering names = numbering_start(&arena);
     Material material = material_default();
     MaterialSet set = {&names, &material, &(bool){false}, image_files_start(&source)};
-    bool ok = names_add(&names, first_name((Span){stream.at, stream.end}), &(uint32_t){0}) &&
+    bool ok = numbering_add(&names, first_name((Span){stream.at, stream.end}), &(uint32_t){0}) &&
               mtl_read(&set, "a.mtl", &stream);
     fuzz_require(material.roughness >= 0 && material.roughness <= 1 && material.opacity >= 0 &&
                  material.opacity <= 1);

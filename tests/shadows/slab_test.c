@@ -23,14 +23,12 @@ static void write_fine_floor(void)
     buffer_free(&text);
 }
 
-/* The speck's shadow lies between the corners of one patch, and the card's covers several. The cellar gives
- * both floors the same map. */
+/* The speck's shadow lies between the corners of one patch, and the card's covers several. */
 static const char *table_with(const char *floor, const char *light)
 {
     return card_table("'objects': {'floor': {%s}, 'card': {'size': [5, 5]},"
-                      "  'cellar': {'shape': 'plane', 'size': [18, 18], 'position': [0, -1, 0]},"
                       "  'speck': {'shape': 'plane', 'size': [0.2, 0.2], 'position': [3.6, 0.3, 4]}},"
-                      "'lights': {'l': {'shadow_resolution': 512, %s}}",
+                      "'output': {'antialias': 'none'}, 'lights': {'l': {'shadow_resolution': 512, %s}}",
                       floor, light);
 }
 
@@ -50,10 +48,10 @@ TEST(a_floor_of_two_triangles_is_shadowed_as_one_of_thousands)
     }
 }
 
-/* The map has dozens of pages, and the card touches at most 4x4. */
+/* The map has 7x9 pages, and the card touches at most 4x3. */
 TEST(a_page_that_holds_only_the_floor_is_not_drawn)
 {
     const char *scene = card_table("'lights': {'l': {'cascades': 1, 'shadow_resolution': 1024}}");
     double pages = reported(shadow_report(scene, "--size 1024x1024"), "pages_drawn");
-    CHECK(pages >= 1 && pages <= 16);
+    CHECK(pages >= 1 && pages <= 12);
 }
