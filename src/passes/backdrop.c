@@ -55,7 +55,9 @@ bool plan_backdrop(Arena *arena, const Bins *layered, Rect region, Backdrop *bac
     if (count > MOST_TEXELS)
         return fail(arena->context, "glass may fill at most %zu million pixels: lower output.size",
                     MOST_TEXELS * 3 / 4 / 1000000);
-    backdrop->texels = arena_allocate(arena, count, 4 * sizeof(float));
+    /* In coarse steps, so that as the glass moves the next frame's fits in the same memory. */
+    size_t step = (size_t)camera->width * (size_t)camera->height / 4 + 1;
+    backdrop->texels = arena_allocate(arena, groups_of(step, count) * step, 4 * sizeof(float));
     return backdrop->texels != NULL;
 }
 
