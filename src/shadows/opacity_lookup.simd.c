@@ -51,14 +51,11 @@ LANE_FUNCTION void read_squares(const Squares *s, OpacityPlane plane, vint words
 {
     const float *texels = s->planes + plane * s->plane_size;
     if (!s->close) {
+        vint rows[3][4];
+        vi_gather4_rows(texels, 1, s->offsets, PAGE_SIZE * sizeof *texels, 3, rows);
         UNROLLED
-        for (ptrdiff_t j = 0; j < 3; j++) {
-            vint four[4];
-            vi_gather4_at(texels + j * PAGE_SIZE, 1, s->offsets, four);
-            UNROLLED
-            for (int i = 0; i < 3; i++)
-                words[3 * j + i] = four[i];
-        }
+        for (int n = 0; n < 9; n++)
+            words[n] = rows[n / 3][n % 3];
         return;
     }
     texels += s->first_row * PAGE_SIZE + s->left;

@@ -48,17 +48,6 @@ LANE_FUNCTION const float *next_page(ShadowMap *map, PageDrawer *drawer, const T
     return page_depths(map, page, drawer);
 }
 
-/* One row of the 4x4, for the lanes in this page; the others get any texels. */
-LANE_FUNCTION void fetch_texel_row(const float *depths, const TexelQuad *quad, vmask lanes, int row,
-                                   vfloat texels[4])
-{
-    vint words[4];
-    vi_gather4(depths + (ptrdiff_t)row * PAGE_SIZE, vi_select(lanes, quad->offset, 0), words);
-    UNROLLED
-    for (int i = 0; i < 4; i++)
-        texels[i] = (vfloat)words[i];
-}
-
 /* A tent's weight for texel i of 4, where the point lies `f` of the way from texel 1 to 2. They sum to 4. */
 LANE_FUNCTION vfloat tent_weight(int i, vfloat f)
 {
