@@ -48,10 +48,12 @@ TEST(a_floor_of_two_triangles_is_shadowed_as_one_of_thousands)
     }
 }
 
-/* The map has 7x9 pages, and the card touches at most 4x3. */
+/* The floor covers 48 pages, the card at most 4x3 and the box 3x3. With something under it, the floor is a caster
+ * too. */
 TEST(a_page_that_holds_only_the_floor_is_not_drawn)
 {
-    const char *scene = card_table("'lights': {'l': {'cascades': 1, 'shadow_resolution': 1024}}");
+    const char *scene = card_table("'objects': {'buried': {'shape': 'box', 'position': [0, -1, 0]}},"
+                                   "'lights': {'l': {'cascades': 1, 'shadow_resolution': 1024}}");
     double pages = reported(shadow_report(scene, "--size 1024x1024"), "pages_drawn");
-    CHECK(pages >= 1 && pages <= 12);
+    CHECK(pages >= 1 && pages <= 21);
 }
