@@ -27,9 +27,10 @@ typedef enum Pass {
 } Pass;
 
 typedef struct Skin {
-    struct SkinTile **tiles; /* NULL if the scene has no skin; an entry is NULL if that tile has none */
-    int reach_px;            /* no light scatters further */
-    Rect area;               /* what must be lit: the region, and the skin within reach of it */
+    struct SkinTile **tiles;     /* NULL if the scene has no skin; an entry is NULL if that tile has none */
+    int reach_px;                /* no light scatters further */
+    Rect area;                   /* what must be lit: the region, and the skin within reach of it */
+    struct KeptKernels *kernels; /* for each thread */
 } Skin;
 
 typedef struct Frame {
@@ -112,7 +113,7 @@ typedef struct TileLights {
 
 /* A thread's workspace, which goes with it from tile to tile. */
 typedef struct Tile {
-    int number;
+    int number, worker;
     Rect rect;    /* in the whole picture */
     Rect patches; /* the part that is shaded, in pixels from the tile's corner and in whole patches */
     /* A bit for each patch that has one point in each pixel and that no later pass reads. It goes from its

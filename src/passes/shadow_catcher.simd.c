@@ -17,7 +17,7 @@ static vfloat away_from_the_rim(const Mesh *mesh, const Hit *hit)
     Attribute positions = attribute_of(mesh->positions, 3, &hit->corners);
     vfloat3 p = v3_mul(v3_sub(interpolate3(hit, &positions), v3_splat(to_float3(box_centre(mesh->bounds)))),
                        v3_splat(per_half));
-    vfloat t = v_saturate((1.0f - v3_largest((vfloat3){v_abs(p.x), v_abs(p.y), v_abs(p.z)})) * 5.0f);
+    vfloat t = v_saturate((1.0f - v3_largest(v3_abs(p))) * 5.0f);
     return t * t * v_fma(t, -2.0f, 3.0f);
 }
 

@@ -33,5 +33,6 @@ bool plan_skin(Frame *frame)
         return true;
     skin->area = rect_intersection(skin->area, rect_grown(frame->region, skin->reach_px));
     skin->tiles = ARENA_NEW(frame->arena, SkinTile *, (size_t)bins->columns * (size_t)bins->rows);
-    return skin->tiles != NULL;
+    skin->kernels = ARENA_NEW(frame->arena, KeptKernels, (size_t)frame->context->desc.threads);
+    return skin->tiles && skin->kernels;
 }

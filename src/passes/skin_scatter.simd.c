@@ -4,7 +4,7 @@
 #include "passes/skin.h"
 #include "shading/diffusion.h"
 
-enum { KEPT_KERNELS = 32, NO_INSTANCE = -1 };
+enum { NO_INSTANCE = -1 };
 
 /* A row of the picture, or a column of patches, unpacked. What the taps read then lies close together. */
 typedef struct Strip {
@@ -72,15 +72,18 @@ LANE_FUNCTION vfloat3 apply_kernel(const ScatterKernel *kernel, Axis axis, vfloa
 
 typedef struct Kernels {
     const Frame *frame;
+    KeptKernels *kept;
     /* The last one used. The next pixels nearly always want it too, and need not wait for a look-up. */
     const ScatterKernel *kernel;
     int instance, size;
     float radius;
-
-    Float3 falloffs[KEPT_KERNELS];
-    int sizes[KEPT_KERNELS];
-    ScatterKernel kept[KEPT_KERNELS];
 } Kernels;
+
+static inline Kernels kernels_of(const Frame *frame, int worker)
+{
+    KeptKernels *kept = &frame->skin.kernels[worker];
+    return (Kernels){frame, kept, kept->kernels, .instance = NO_INSTANCE};
+}
 
 LANE_FUNCTION vint kernel_sizes(const Frame *frame, vint surface, float radius)
 {
@@ -94,13 +97,14 @@ static void choose_kernel(Kernels *kernels, int instance, int32_t surface)
     Float3 falloff = material->subsurface.falloff;
     int size = kernel_sizes(kernels->frame, vi_splat(surface), material->subsurface.radius)[0];
     int slot = size % KEPT_KERNELS;
-    Float3 kept = kernels->falloffs[slot];
-    if (kernels->sizes[slot] != size || kept.x != falloff.x || kept.y != falloff.y || kept.z != falloff.z) {
-        kernels->falloffs[slot] = falloff;
-        kernels->sizes[slot] = size;
-        make_scatter_kernel(falloff, size, &kernels->kept[slot]);
+    KeptKernels *kept = kernels->kept;
+    Float3 old = kept->falloffs[slot];
+    if (kept->sizes[slot] != size || old.x != falloff.x || old.y != falloff.y || old.z != falloff.z) {
+        kept->falloffs[slot] = falloff;
+        kept->sizes[slot] = size;
+        make_scatter_kernel(falloff, size, &kept->kernels[slot]);
     }
-    kernels->kernel = &kernels->kept[slot];
+    kernels->kernel = &kept->kernels[slot];
     kernels->instance = instance;
     kernels->size = size;
     kernels->radius = material->subsurface.radius;
@@ -176,7 +180,7 @@ static inline Place place_at(const Frame *frame, int x, int y)
 
 /* ---- Along the rows: a job has whole rows, so it can write over what it has read ---- */
 
-static void scatter_patches_along_rows(const Frame *frame, const Place *places, int count)
+static void scatter_patches_along_rows(const Frame *frame, int worker, const Place *places, int count)
 {
     int left = places[0].x - LARGEST_SCATTER_PX;
     int length = places[count - 1].x + PATCH_SIZE + LARGEST_SCATTER_PX - left;
@@ -185,7 +189,7 @@ static void scatter_patches_along_rows(const Frame *frame, const Place *places, 
         return;
     Strip strip = strip_in(memory, length);
     clear_strip(strip, 0, length);
-    Kernels kernels = {frame, kernels.kept, .instance = NO_INSTANCE};
+    Kernels kernels = kernels_of(frame, worker);
     for (int row = 0; row < PATCH_PIXELS; row += PATCH_SIZE) {
         for (const Place *p = places; p < places + count; p++)
             copy_to_strip(p->patch, row, PATCH_SIZE, strip, p->x - left);
@@ -202,7 +206,6 @@ static void scatter_patches_along_rows(const Frame *frame, const Place *places, 
 
 void VARIANT(scatter_along_rows)(void *data, size_t index, int worker)
 {
-    (void)worker;
     const Frame *frame = data;
     Rect area = frame->skin.area;
     int y = (area.y0 & -PATCH_SIZE) + (int)index * PATCH_SIZE, count = 0;
@@ -212,7 +215,7 @@ void VARIANT(scatter_along_rows)(void *data, size_t index, int worker)
         count += places[count].patch != NULL;
     }
     if (count)
-        scatter_patches_along_rows(frame, places, count);
+        scatter_patches_along_rows(frame, worker, places, count);
 }
 
 /* ---- Down the columns: a strip is a patch wide, and takes in the tiles above and below ---- */
@@ -260,7 +263,7 @@ void scatter_down_columns(const Frame *frame, Tile *tile, FinishPatch *finish_pl
 {
     const SkinTile *skin = frame->skin.tiles[tile->number];
     int reach = (frame->skin.reach_px + PATCH_SIZE - 1) & -PATCH_SIZE;
-    Kernels kernels = {frame, kernels.kept, .instance = NO_INSTANCE};
+    Kernels kernels = kernels_of(frame, tile->worker);
     tile->buffers[BUFFER_SCRATCH].size = 0;
     void *memory = buffer_reserve(&tile->buffers[BUFFER_SCRATCH], strip_size(COLUMN_LENGTH));
     for (int x = 0; memory && x < TILE_SIZE; x += PATCH_SIZE) {

@@ -89,6 +89,7 @@ static void run_tile(void *data, size_t index, int worker)
     tile->number = (jobs->first_row + (int)index / jobs->columns) * bins->columns + jobs->first_column +
                    (int)index % jobs->columns;
     tile->page_drawer.holder.visit = (uint16_t)++jobs->renderer->tiles_begun;
+    tile->worker = worker;
     tile->rect = bins_tile_rect(bins, tile->number);
     Rect part = rect_intersection(tile->rect, jobs->area);
     int x = tile->rect.x0, y = tile->rect.y0;

@@ -15,6 +15,14 @@ typedef struct ScatterKernel {
     Float3 weights[MAX_SCATTER_TAPS];
 } ScatterKernel;
 
+/* The kernels that a thread has made, by their size modulo KEPT_KERNELS. Starts as zeros. */
+enum { KEPT_KERNELS = 64 };
+typedef struct KeptKernels {
+    Float3 falloffs[KEPT_KERNELS];
+    int sizes[KEPT_KERNELS];
+    ScatterKernel kernels[KEPT_KERNELS];
+} KeptKernels;
+
 /* Radii come in 16 sizes to the octave, which are a float's leading bits. The smallest blurs nothing. */
 enum { SCATTER_SIZE_SHIFT = 19 };
 static const float SMALLEST_SCATTER_PX = 1.0f / 16;

@@ -30,6 +30,10 @@ ShadowSearch search_shadows(const ShadowSite *site, const Batch *batch, uint32_t
 
 static Rect pixels_of(const Batch *batch)
 {
+    if (batch->is_patch) {
+        int x = (int)batch->x[0][0], y = (int)batch->y[0][0];
+        return (Rect){x, y, x + PATCH_SIZE, y + PATCH_SIZE};
+    }
     vfloat left = v_splat((float)OMBRA_MAX_SIDE), top = left, right = {0}, bottom = {0};
     for (int v = 0; v < batch->vector_count; v++) {
         vmask surface = has_trait(&batch->surfaces[v], TRAIT_SURFACE);
@@ -53,13 +57,17 @@ static bool box_meets_frustum(const PlacedMap *placed, const Batch *batch)
 {
     const Matrix *m = &placed->from_camera;
     const View *view = &placed->map->bins.view;
-    Affine to_map = {to_vec3(m->x), to_vec3(m->y), to_vec3(m->z), to_vec3(m->origin)};
-    Box box = affine_box(&to_map, (Box){to_vec3(batch->low), to_vec3(batch->high)});
-    Vec3 sizes = vec3_add(vec3_abs(to_map.origin), vec3_max(vec3_abs(box.low), vec3_abs(box.high)));
-    double slack = 1e-5 * (sizes.x + sizes.y + sizes.z), w = view->orthographic ? 1 : slack - box.low.z;
-    return slack - box.low.z >= placed->start &&
-           (real_max(box.low.x, -box.high.x) - slack) * view->scale <= w * view->centre_x &&
-           (real_max(box.low.y, -box.high.y) - slack) * view->scale <= w * view->centre_y;
+    vfloat3 low = v3_splat(batch->low), half = v3_scale(v3_sub(v3_splat(batch->high), low), 0.5f);
+    vfloat3 centre = v3_transform_point(m, v3_add(low, half));
+    vfloat slack = 1e-5f * (fabsf(m->origin.x) + fabsf(m->origin.y) + fabsf(m->origin.z) +
+                            v3_largest(v3_abs(centre)) + v3_largest(half));
+    vfloat3 reach = v3_step(
+        v3_step(v3_step(v3_grey(slack), v3_abs(v3_splat(m->x)), half.x), v3_abs(v3_splat(m->y)), half.y),
+        v3_abs(v3_splat(m->z)), half.z);
+    vfloat farthest = reach.z - centre.z, w = view->orthographic ? v_splat(1.00001f) : farthest;
+    return v_any(v_at_least(farthest, placed->start) &
+                 v_at_most((v_abs(centre.x) - reach.x) * (float)view->scale, w * (float)view->centre_x) &
+                 v_at_most((v_abs(centre.y) - reach.y) * (float)view->scale, w * (float)view->centre_y));
 }
 
 const Shadow *next_shadow(ShadowSearch *search, bool modulated)
@@ -79,36 +87,33 @@ const Shadow *next_shadow(ShadowSearch *search, bool modulated)
     return NULL;
 }
 
-LANE_FUNCTION vmask in_frustum(const PlacedMap *placed, float half_width, float half_height, vfloat3 position)
+/* Narrows `inside` to the points in the map's view. */
+static void keep_in_frustum(const PlacedMap *placed, const Batch *batch, vmask *restrict inside)
 {
-    vfloat3 p = v3_transform_point(&placed->from_camera, position);
-    vfloat w = placed->map->bins.view.orthographic ? v_splat(1.0f) : -p.z;
-    return v_at_least(-p.z, placed->start) & v_less(v_abs(p.x), w * half_width) &
-           v_less(v_abs(p.y), w * half_height);
+    const View *view = &placed->map->bins.view;
+    float half_width = (float)(view->centre_x / view->scale),
+          half_height = (float)(view->centre_y / view->scale), start = placed->start;
+    Matrix from_camera = placed->from_camera;
+    bool orthographic = view->orthographic;
+    for (int v = 0, count = batch->vector_count; v < count; v++) {
+        vfloat3 p = v3_transform_point(&from_camera, batch->surfaces[v].position);
+        vfloat w = orthographic ? v_splat(1.0f) : -p.z;
+        inside[v] &= v_at_least(-p.z, start) & v_less(v_abs(p.x), w * half_width) &
+                     v_less(v_abs(p.y), w * half_height);
+    }
 }
 
 bool points_in_shadow(const Shadow *shadow, const Batch *batch, const vmask *wanted, vmask *inside)
 {
+    memcpy(inside, wanted, BATCH_VECTORS * sizeof *inside);
     /* A static light stands for a lightmap, in which what moves can leave no mark. */
-    bool spares_static =
-        shadow->kind == KIND_PER_OBJECT && shadow->light->source->mobility == MOBILITY_STATIC;
-    if (!spares_static && !has_frustum(shadow)) {
-        memcpy(inside, wanted, BATCH_VECTORS * sizeof *inside);
-        vmask all = NO_LANE;
+    if (shadow->kind == KIND_PER_OBJECT && shadow->light->source->mobility == MOBILITY_STATIC)
         for (int v = 0; v < batch->vector_count; v++)
-            all |= wanted[v];
-        return v_any(all);
-    }
-    const View *view = &shadow->maps->map->bins.view;
-    float half_width = (float)(view->centre_x / view->scale),
-          half_height = (float)(view->centre_y / view->scale);
-    unsigned any = 0;
-    for (int v = 0; v < batch->vector_count; v++) {
-        const Surface *s = &batch->surfaces[v];
-        inside[v] = spares_static ? wanted[v] & has_trait(s, TRAIT_MOVABLE) : wanted[v];
-        if (has_frustum(shadow) && v_any(inside[v]))
-            inside[v] &= in_frustum(shadow->maps, half_width, half_height, s->position);
-        any |= v_bits(inside[v]);
-    }
-    return any != 0;
+            inside[v] &= has_trait(&batch->surfaces[v], TRAIT_MOVABLE);
+    if (has_frustum(shadow))
+        keep_in_frustum(shadow->maps, batch, inside);
+    vmask any = NO_LANE;
+    for (int v = 0; v < batch->vector_count; v++)
+        any |= inside[v];
+    return v_any(any);
 }

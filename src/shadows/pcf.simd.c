@@ -92,9 +92,8 @@ static bool filter_the_rest(ShadowMap *map, PageDrawer *drawer, const Lookups *l
     return end > tents;
 }
 
-/* Finds the receivers that lie in the map, and returns the range of their top left texels. `orthographic` is
- * a constant. */
-LANE_FUNCTION Rect find_receivers(const PlacedMap *placed, bool orthographic, const Batch *batch,
+/* `orthographic` is a constant. */
+LANE_FUNCTION void find_receivers(const PlacedMap *placed, bool orthographic, const Batch *batch,
                                   const vfloat *weights, Lookups *lookups)
 {
     int count = 0;
@@ -103,30 +102,37 @@ LANE_FUNCTION Rect find_receivers(const PlacedMap *placed, bool orthographic, co
             lookups->vector[count++] = v;
     MapLens lens = map_lens_of(placed);
     lens.orthographic = orthographic;
-    PageGrid grid = page_grid_of(placed->map);
-    float last_x = grid.last_left + 255.0f / 256, last_y = grid.last_top + 255.0f / 256;
-    vfloat left = v_splat(grid.last_left + 1), top = v_splat(grid.last_top + 1), right = {0}, bottom = {0};
     for (int i = 0; i < count; i++) {
         int v = lookups->vector[i];
         Receiver r = receiver_through(&lens, batch->surfaces[v].position, batch->surfaces[v].face_normal);
-        r.x = to_top_left(r.x);
-        r.y = to_top_left(r.y);
-        vfloat x = v_clamp(r.x, 0.0f, last_x), y = v_clamp(r.y, 0.0f, last_y);
-        vmask lanes = v_greater(weights[v], 0.0f) & r.in_front &
-                      vi_equal(((vint)x ^ (vint)r.x) | ((vint)y ^ (vint)r.y), 0);
-        left = v_select(lanes, v_min(left, r.x), left);
-        top = v_select(lanes, v_min(top, r.y), top);
-        right = v_select(lanes, v_max(right, r.x), right);
-        bottom = v_select(lanes, v_max(bottom, r.y), bottom);
         Receiver *kept = &lookups->receiver[i];
-        kept->x = r.x;
-        kept->y = r.y;
+        kept->x = to_top_left(r.x);
+        kept->y = to_top_left(r.y);
         kept->depth = r.depth;
         kept->slope_x = r.slope_x;
         kept->slope_y = r.slope_y;
-        lookups->lanes[i] = lanes;
+        lookups->lanes[i] = v_greater(weights[v], 0.0f) & r.in_front;
     }
     lookups->count = count;
+}
+
+/* Takes out the receivers that miss the map, and returns the range of the others' top left texels. */
+static Rect keep_those_in_map(const ShadowMap *map, Lookups *lookups)
+{
+    PageGrid grid = page_grid_of(map);
+    float last_x = grid.last_left + 255.0f / 256, last_y = grid.last_top + 255.0f / 256;
+    vfloat left = v_splat(grid.last_left + 1), top = v_splat(grid.last_top + 1), right = {0}, bottom = {0};
+    for (int i = 0, count = lookups->count; i < count; i++) {
+        vfloat x = lookups->receiver[i].x, y = lookups->receiver[i].y;
+        vint moved = ((vint)v_clamp(x, 0.0f, last_x) ^ (vint)x) | ((vint)v_clamp(y, 0.0f, last_y) ^ (vint)y);
+        vmask lanes = lookups->lanes[i] &= vi_equal(moved, 0);
+        x = v_select(lanes, x, NAN); /* which the bounds pass over */
+        y = v_select(lanes, y, NAN);
+        left = v_min(x, left);
+        top = v_min(y, top);
+        right = v_max(x, right);
+        bottom = v_max(y, bottom);
+    }
     return (Rect){(int)v_lowest(left), (int)v_lowest(top), (int)v_highest(right) + 1,
                   (int)v_highest(bottom) + 1};
 }
@@ -177,8 +183,11 @@ bool add_pcf_shadow(const PlacedMap *placed, PageDrawer *drawer, const Batch *ba
         return verdict == ALL_DARK;
     }
     Lookups lookups;
-    Rect corners = map->bins.view.orthographic ? find_receivers(placed, true, batch, weights, &lookups)
-                                               : find_receivers(placed, false, batch, weights, &lookups);
+    if (map->bins.view.orthographic)
+        find_receivers(placed, true, batch, weights, &lookups);
+    else
+        find_receivers(placed, false, batch, weights, &lookups);
+    Rect corners = keep_those_in_map(map, &lookups);
     if (rect_is_empty(corners))
         return false;
     bool any = (verdict == UNDECIDED_WITH_SLAB || bound_receivers(&slab, &lookups, corners, map, drawer)) &&

@@ -20,11 +20,6 @@ static void find_depth_range(const int32_t *depth, int sample_count, float *leas
     *greatest = v_highest(high);
 }
 
-LANE_FUNCTION vfloat3 v3_abs(vfloat3 v)
-{
-    return (vfloat3){v_abs(v.x), v_abs(v.y), v_abs(v.z)};
-}
-
 /* The box around a stretch of the ray through each patch's middle (x, y), grown by half of its width. */
 static void box_in_patches(const View *view, vfloat x, vfloat y, vfloat near, vfloat far, int v,
                            PatchBoxes *boxes)

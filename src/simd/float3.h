@@ -67,6 +67,11 @@ LANE_FUNCTION vfloat3 v3_flip_sign(vfloat3 v, vfloat sign)
     return (vfloat3){v_flip_sign(v.x, sign), v_flip_sign(v.y, sign), v_flip_sign(v.z, sign)};
 }
 
+LANE_FUNCTION vfloat3 v3_abs(vfloat3 v)
+{
+    return (vfloat3){v_abs(v.x), v_abs(v.y), v_abs(v.z)};
+}
+
 LANE_FUNCTION vfloat3 v3_min(vfloat3 a, vfloat3 b)
 {
     return (vfloat3){v_min(a.x, b.x), v_min(a.y, b.y), v_min(a.z, b.z)};
