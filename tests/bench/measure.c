@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/jobs.h"
+#include "base/memory.h"
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb_image_write.h>
@@ -157,18 +158,49 @@ static bool time_sequence(Context *context, char **words, ombra_error *error)
     return true;
 }
 
+/* machine: cycles a second, from a chain of multiplications that take three each; and the seconds to stream a
+ * line from memory. */
+static bool time_machine(Context *context, char **operands, ombra_error *error)
+{
+    (void)operands;
+    enum { STEPS = 200000000, BYTES = 256 << 20, PASSES = 4 };
+    volatile uint32_t kept = 3;
+    uint32_t x = kept;
+    double start = clock_seconds();
+    for (int i = 0; i < STEPS; i++)
+        x *= x;
+    kept = x;
+    double hertz = 3.0 * STEPS / (clock_seconds() - start);
+    uint8_t *bytes = memory_allocate(context, BYTES);
+    if (!bytes)
+        return context_finish(context, error);
+    memset(bytes, 1, BYTES);
+    start = clock_seconds();
+    for (size_t i = 0; i < (size_t)BYTES * PASSES; i += CACHE_LINE)
+        x += bytes[i % BYTES];
+    kept = x;
+    printf("%g %g\n", hertz, (clock_seconds() - start) * CACHE_LINE / BYTES / PASSES);
+    memory_free(context, bytes);
+    (void)kept;
+    return true;
+}
+
 static const struct {
     const char *name;
     int operands;
     bool (*run)(Context *context, char **words, ombra_error *error);
-} COMMANDS[] = {
-    {"load", 1, time_load}, {"png", 1, time_png}, {"serial", 1, time_serial}, {"sequence", 2, time_sequence}};
+} COMMANDS[] = {{"machine", 0, time_machine},
+                {"load", 1, time_load},
+                {"png", 1, time_png},
+                {"serial", 1, time_serial},
+                {"sequence", 2, time_sequence}};
 
 int main(int count, char **words)
 {
     if (count > 2 && strcmp(words[1], "process") == 0)
         return time_process(words + 2);
-    ombra_error error = {.message = "usage: ombra-measure process|load|png|serial|sequence OPERAND..."};
+    ombra_error error = {.message =
+                             "usage: ombra-measure process|load|png|serial|sequence|machine OPERAND..."};
     Context *context = ombra_context_create(NULL, NULL);
     bool ok = false;
     for (size_t i = 0; context && i < sizeof COMMANDS / sizeof *COMMANDS; i++)

@@ -14,6 +14,7 @@ from pathlib import Path
 import costs
 import features
 import files
+import limits
 import scaling
 import versus
 from harness import Bench, Failure, run
@@ -21,7 +22,7 @@ from harness import Bench, Failure, run
 TABLES = {table.__name__: table for table in (
     versus.yardstick, versus.character, versus.memory, scaling.threads, scaling.tenfold, scaling.large_models,
     costs.casters, costs.lighting, files.png, files.sequence, files.compare, files.f3d,
-    features.features, features.awkward, features.readers, features.tools)}
+    features.features, features.awkward, features.readers, features.tools, limits.limits)}
 
 
 def parse_arguments() -> argparse.Namespace:
