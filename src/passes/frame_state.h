@@ -121,6 +121,7 @@ typedef struct Tile {
     uint64_t plain_patches;
     _Alignas(CACHE_LINE) int32_t depth[MAX_SAMPLES * TILE_PIXELS], ids[MAX_SAMPLES * TILE_PIXELS];
     Points points;
+    bool met_surfaces; /* in any tile of this frame */
     TileLights lights;
     PageDrawer page_drawer;
     Buffer buffers[TILE_BUFFERS];

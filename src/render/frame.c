@@ -85,7 +85,7 @@ bool render_frame(Renderer *renderer, const Scene *scene, const ombra_frame_desc
     renderer->progress_share = 0.8; /* the first loop is most of the work, and glass and skin add more */
     if (!draw(renderer, &frame) || !context_progress(renderer->context, 1))
         return false;
-    warn_if_nothing_in_view(&frame);
+    warn_if_nothing_in_view(renderer, &frame);
     *image = frame.image;
     return !report || write_report(renderer, &frame, clock_seconds() - start, report);
 }

@@ -25,6 +25,12 @@ void renderer_forget(Renderer *renderer)
     renderer->sky = (KeptSky){.arena.context = renderer->context};
 }
 
+static void begin_frame_on(Tile *tile, Renderer *renderer, int worker)
+{
+    begin_holding(&tile->page_drawer.holder, &renderer->page_pool, worker);
+    tile->met_surfaces = false;
+}
+
 static Tile *tile_create(Renderer *renderer, int worker)
 {
     Tile *tile = memory_allocate_sparse(renderer->context, sizeof *tile); /* not cleared: it is large */
@@ -33,7 +39,7 @@ static Tile *tile_create(Renderer *renderer, int worker)
     for (int i = 0; i < TILE_BUFFERS; i++)
         tile->buffers[i] = (Buffer){.context = renderer->context};
     page_drawer_init(&tile->page_drawer, renderer->context);
-    begin_holding(&tile->page_drawer.holder, &renderer->page_pool, worker);
+    begin_frame_on(tile, renderer, worker);
     tile->plain_patches = 0;
     memset(tile->seconds, 0, sizeof tile->seconds);
     return tile;
@@ -67,7 +73,7 @@ void renderer_begin_frame(Renderer *renderer)
     renderer->page_pool = (PagePool){.arena = &renderer->frame_arena};
     for (int worker = 0; worker < renderer->context->desc.threads; worker++)
         if (renderer->tiles[worker])
-            begin_holding(&renderer->tiles[worker]->page_drawer.holder, &renderer->page_pool, worker);
+            begin_frame_on(renderer->tiles[worker], renderer, worker);
 }
 
 typedef struct TileJobs {

@@ -63,9 +63,23 @@ static bool is_empty(const Bins *bins)
     return true;
 }
 
-void warn_if_nothing_in_view(const Frame *frame)
+static bool met_surfaces(const Renderer *renderer)
 {
+    for (int worker = 0; worker < renderer->context->desc.threads; worker++)
+        if (renderer->tiles[worker] && renderer->tiles[worker]->met_surfaces)
+            return true;
+    return false;
+}
+
+/* A region may well be empty, so it goes by the bins, which are the whole picture's. */
+void warn_if_nothing_in_view(const Renderer *renderer, const Frame *frame)
+{
+    bool whole = frame->image.width == frame->camera.width && frame->image.height == frame->camera.height;
     if (frame->pose->instance_count && is_empty(&frame->opaque) && is_empty(&frame->layered))
         warn(frame->context, "nothing is in view: check camera.position and camera.target, or leave both out "
                              "to frame the scene");
+    else if (frame->pose->instance_count && whole && !met_surfaces(renderer))
+        warn(frame->context,
+             "nothing is in view: what the camera faces covers no pixel, or is seen from behind and "
+             "needs double_sided");
 }

@@ -10,6 +10,7 @@ static void shade(const Frame *frame, Tile *tile, Batch *batch)
 {
     find_surfaces(frame, batch);
     TRACE_SURFACES(batch);
+    tile->met_surfaces |= batch->has_surfaces;
     if (frame->view != OMBRA_VIEW_COLOR) {
         show_view(frame, batch);
         return;
@@ -76,6 +77,7 @@ static void shade_points(const Frame *frame, Tile *tile)
 static void shade_layers(const Frame *frame, Tile *tile, Batch *batch)
 {
     find_layer_surfaces(frame, batch);
+    tile->met_surfaces = true;
     TRACE_SURFACES(batch);
     add_stationary_sky(frame, NULL, batch);
     TRACE_SCENE_COLOR(batch, TERM_AFTER_STATIONARY_SKY);

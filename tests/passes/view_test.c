@@ -100,3 +100,16 @@ TEST(a_camera_that_faces_away_gives_the_background_and_a_warning)
     CHECK_EQUAL(run.status, 0);
     CHECK_CONTAINS(run.err, "warning: wall.json: nothing is in view");
 }
+
+TEST(the_back_of_a_plane_gives_a_warning_and_an_empty_region_none)
+{
+    test_write_text("under.json", SCENE({
+                        "camera" : {"position" : [ 0, -0.1, 0 ], "target" : [ 0, 0, -1 ]},
+                        "objects" : {"floor" : {"shape" : "plane", "size" : 50}}
+                    }));
+    CHECK_CONTAINS(test_shell("ombra render under.json").err, "is seen from behind and needs double_sided");
+    CHECK_EQUAL(
+        test_shell("ombra render under.json --strict --set 'camera.position=[0,0.1,0]' --region 0,0,8,8")
+            .status,
+        0);
+}
