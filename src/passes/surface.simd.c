@@ -107,20 +107,32 @@ static void finish_surfaces(Lens lens, float pre_exposure, Batch *batch)
         batch->scene[v].diffuse_luminance = v_splat(0.0f);
 }
 
+/* Whether the points of a patch of surfaces lie in the plane of the first, but for rounding. */
+static bool is_coplanar(const Batch *batch)
+{
+    const Surface *first = batch->surfaces;
+    vfloat3 origin = v3_first(first->position), normal = v3_first(first->face_normal);
+    vfloat rounding = 2e-6f * v3_largest(v3_abs(origin));
+    for (const Surface *s = first + BATCH_VECTORS - 1; s >= first; s--)
+        if (!v_all(v_at_most(v_abs(v3_dot(v3_sub(s->position, origin), normal)), rounding) &
+                   v_at_least(v3_dot(s->face_normal, normal), 1 - 1e-6f)))
+            return false;
+    return true;
+}
+
 /* A flat patch lies between its corners. */
 static void find_box(Batch *batch)
 {
     vfloat3 low = v3_grey(v_splat(INFINITY)), high = v3_grey(v_splat(-INFINITY));
-    bool flat = batch->is_flat, all = batch->all_lit;
-    for (int i = 0, count = flat ? 4 : batch->vector_count; i < count && all; i++) {
-        vfloat3 position = batch->surfaces[flat ? PATCH_CORNERS[i] / LANES : i].position;
+    if (batch->is_flat)
+        low = high = corner_positions(batch);
+    for (int v = 0, count = batch->is_flat ? 0 : batch->vector_count; v < count; v++) {
+        const Surface *s = &batch->surfaces[v];
+        vfloat3 position = s->position;
+        if (!batch->all_lit) /* the bounds pass over NaN */
+            position = v3_select(has_trait(s, TRAIT_SURFACE), position, v3_grey(v_splat(NAN)));
         low = v3_min(position, low);
         high = v3_max(position, high);
-    }
-    for (const Surface *s = batch->surfaces; s < batch->surfaces + batch->vector_count && !all; s++) {
-        vmask surface = has_trait(s, TRAIT_SURFACE);
-        low = v3_select(surface, v3_min(s->position, low), low);
-        high = v3_select(surface, v3_max(s->position, high), high);
     }
     batch->low = (Float3){v_lowest(low.x), v_lowest(low.y), v_lowest(low.z)};
     batch->high = (Float3){v_highest(high.x), v_highest(high.y), v_highest(high.z)};
@@ -135,7 +147,6 @@ void find_surfaces(const Frame *frame, Batch *batch)
     bool all_alike = v_all(vi_equal(unlike, 0)), one_triangle = all_alike && first != NO_SURFACE;
     batch->has_surfaces = batch->has_unlit = batch->has_skin = batch->has_tints = false;
     batch->all_lit = one_triangle;
-    batch->is_flat = one_triangle && batch->is_patch;
     for (int v = 0, count = one_triangle ? 0 : batch->vector_count; v < count; v++) {
         batch->surfaces[v].traits = vi_splat(0);
         batch->surfaces[v].material = &batch->terms[v];
@@ -152,6 +163,7 @@ void find_surfaces(const Frame *frame, Batch *batch)
     }
     if (!batch->has_surfaces)
         return;
+    batch->is_flat = batch->is_patch && batch->all_lit && (one_triangle || is_coplanar(batch));
     batch->all_lit &= !batch->has_unlit;
     finish_surfaces(frame->lens, frame->pre_exposure, batch);
     find_box(batch);

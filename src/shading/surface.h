@@ -67,7 +67,7 @@ typedef struct Batch {
     bool has_tints;   /* without it, f0 and f90 are the dielectric's, and one channel serves for three */
     bool all_lit;     /* every lane is a lit surface */
     bool is_patch;    /* its points are the first of each pixel in a patch, in the tile's order */
-    bool is_flat;     /* that, and they all lie on one triangle */
+    bool is_flat;     /* that, and they all lie in one plane */
     bool of_layers;   /* its points are not those of the depth buffer */
     Float3 low, high; /* the box around their positions */
     vfloat x[BATCH_VECTORS], y[BATCH_VECTORS]; /* in pixels from the whole image's top left */
@@ -84,10 +84,21 @@ typedef struct Batch {
     Glass glass[BATCH_VECTORS];
 } Batch;
 
-/* The points at the corners of a patch. */
-static const int PATCH_CORNERS[4] = {TILE_INDEX(0, 0), TILE_INDEX(PATCH_SIZE - 1, 0),
-                                     TILE_INDEX(0, PATCH_SIZE - 1),
-                                     TILE_INDEX(PATCH_SIZE - 1, PATCH_SIZE - 1)};
+/* Of a patch: each lane has one of the four. */
+LANE_FUNCTION vfloat3 corner_positions(const Batch *batch)
+{
+    const int last = PATCH_SIZE - 1,
+              points[4] = {0, TILE_INDEX(last, 0), TILE_INDEX(0, last), TILE_INDEX(last, last)};
+    vfloat3 corners = {0};
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        const vfloat3 *p = &batch->surfaces[points[i] / LANES].position;
+        int lane = points[i] % LANES;
+        corners = v3_select(vi_equal(vi_lane_numbers() & 3, i),
+                            v3_splat((Float3){p->x[lane], p->y[lane], p->z[lane]}), corners);
+    }
+    return corners;
+}
 
 /* The reflectances that the specular lobe has. `tinted` is a constant for the batch's `has_tints`. */
 LANE_FUNCTION vfloat3 f0_of(const MaterialTerms *terms, bool tinted)

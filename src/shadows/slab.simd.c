@@ -82,27 +82,13 @@ bool bound_slab(Slab *slab, Rect corners, ShadowMap *map, PageDrawer *drawer)
     return true;
 }
 
-/* Each lane has one of the four corners. */
-LANE_FUNCTION vfloat3 corner_positions(const Batch *batch)
-{
-    vfloat3 corners = {0};
-    UNROLLED
-    for (int i = 0; i < 4; i++) {
-        const vfloat3 *p = &batch->surfaces[PATCH_CORNERS[i] / LANES].position;
-        int lane = PATCH_CORNERS[i] % LANES;
-        corners = v3_select(vi_equal(vi_lane_numbers() & 3, i),
-                            v3_splat((Float3){p->x[lane], p->y[lane], p->z[lane]}), corners);
-    }
-    return corners;
-}
-
-/* A patch on one triangle lies between its corners, in the map as on the screen. The margins are for the
+/* A flat patch lies between its corners, in the map as on the screen. The margins are for the
  * receivers' lift, which is not quite linear. */
 Verdict judge_flat_patch(const PlacedMap *placed, PageDrawer *drawer, const Batch *batch, Slab *slab)
 {
     const float margin = 0.25f; /* texels */
     const View *view = &placed->map->bins.view;
-    Receiver r = receiver_in(placed, corner_positions(batch), batch->surfaces[0].face_normal);
+    Receiver r = receiver_in(placed, corner_positions(batch), v3_first(batch->surfaces[0].face_normal));
     r.x = to_top_left(r.x);
     r.y = to_top_left(r.y);
     if (!v_all(r.in_front & v_at_least(v_min(r.x, r.y), margin) & v_less(r.x, (float)view->width - 5) &

@@ -18,6 +18,12 @@ LANE_FUNCTION vfloat3 v3_grey(vfloat x)
     return (vfloat3){x, x, x};
 }
 
+/* The first lane's, in all. */
+LANE_FUNCTION vfloat3 v3_first(vfloat3 v)
+{
+    return v3_splat((Float3){v.x[0], v.y[0], v.z[0]});
+}
+
 LANE_FUNCTION vfloat3 v3_add(vfloat3 a, vfloat3 b)
 {
     return (vfloat3){a.x + b.x, a.y + b.y, a.z + b.z};

@@ -5,7 +5,8 @@
 
 enum { CELLS = 48 };
 
-/* The floor again, in triangles so small that no patch is flat and every page has many clusters. */
+/* The floor again, in triangles so small that every page has many clusters, and so uneven that no patch is
+ * flat. */
 static void write_fine_floor(void)
 {
     Buffer text = {.context = test_arena()->context};
@@ -13,8 +14,8 @@ static void write_fine_floor(void)
         for (int column = 0; column < CELLS; column++) {
             double step = 14.0 / CELLS, x = column * step - 7, z = row * step - 7;
             const char *cell =
-                arena_print(test_arena(), "v %f 0 %f\nv %f 0 %f\nv %f 0 %f\nv %f 0 %f\nf -4 -3 -2 -1\n", x, z,
-                            x, z + step, x + step, z + step, x + step, z);
+                arena_print(test_arena(), "v %f 0 %f\nv %f 0.0002 %f\nv %f 0 %f\nv %f 0 %f\nf -4 -3 -2 -1\n",
+                            x, z, x, z + step, x + step, z + step, x + step, z);
             CHECK(buffer_append(&text, cell, strlen(cell)));
         }
     }
@@ -48,8 +49,8 @@ TEST(a_floor_of_two_triangles_is_shadowed_as_one_of_thousands)
     }
 }
 
-/* The floor covers 48 pages, the card at most 4x3 and the box 3x3. With something under it, the floor is a caster
- * too. */
+/* The floor covers 48 pages, the card at most 4x3 and the box 3x3. With something under it, the floor is a
+ * caster too. */
 TEST(a_page_that_holds_only_the_floor_is_not_drawn)
 {
     const char *scene = card_table("'objects': {'buried': {'shape': 'box', 'position': [0, -1, 0]}},"
