@@ -7,7 +7,7 @@
 /* sat(1 - (d / radius)^4) / d^2: the inverse square law, taken to zero at the radius. */
 LANE_FUNCTION vfloat distance_falloff(const EyeLight *light, vfloat distance2, vfloat per_distance)
 {
-    return v_max(v_fma(distance2, -light->per_radius2 * light->per_radius2, per_distance * per_distance),
+    return v_max(v_fma(distance2 * light->per_radius2, -light->per_radius2, per_distance * per_distance),
                  0.0f);
 }
 
