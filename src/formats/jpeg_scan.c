@@ -190,9 +190,8 @@ static inline void decode_block(const Scanner *scanner, Stream *stream, size_t n
     const JpegComponent *component = scan->components[n];
     if (!scanner->jpeg->progressive) {
         int16_t block[64];
-#pragma GCC unroll 8
-        for (size_t row = 0; row < 8;
-             row++) /* a memset may become a string instruction, which is slow to start */
+#pragma GCC unroll 8 /* a memset may become a string instruction, which is slow to start */
+        for (size_t row = 0; row < 8; row++)
             store_16_bytes(block + 8 * row, (Bytes16){0});
         start_dc(stream, scan->dc[n], dc);
         block[0] = *dc;

@@ -146,25 +146,25 @@ void find_surfaces(const Frame *frame, Batch *batch)
         unlike |= batch->id[v] ^ first;
     bool all_alike = v_all(vi_equal(unlike, 0)), one_triangle = all_alike && first != NO_SURFACE;
     batch->has_surfaces = batch->has_unlit = batch->has_skin = batch->has_tints = false;
-    batch->all_lit = one_triangle;
     for (int v = 0, count = one_triangle ? 0 : batch->vector_count; v < count; v++) {
         batch->surfaces[v].traits = vi_splat(0);
         batch->surfaces[v].material = &batch->terms[v];
     }
     Part part;
+    bool no_background = one_triangle;
     if (one_triangle) {
         take_whole_batch(frame, batch, &part);
         fill_in_part(frame, &part, batch);
     } else if (!all_alike) {
         Remains remains;
-        batch->all_lit = begin_parts(batch, &remains);
+        no_background = begin_parts(batch, &remains);
         while (take_part(frame, batch, &remains, &part))
             fill_in_part(frame, &part, batch);
     }
+    batch->all_lit = no_background && !batch->has_unlit;
     if (!batch->has_surfaces)
         return;
-    batch->is_flat = batch->is_patch && batch->all_lit && (one_triangle || is_coplanar(batch));
-    batch->all_lit &= !batch->has_unlit;
+    batch->is_flat = batch->is_patch && no_background && (one_triangle || is_coplanar(batch));
     finish_surfaces(frame->lens, frame->pre_exposure, batch);
     find_box(batch);
 }

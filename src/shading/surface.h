@@ -58,7 +58,7 @@ typedef struct SceneColor {
 
 enum { BATCH_POINTS = PATCH_PIXELS, BATCH_VECTORS = BATCH_POINTS / LANES };
 
-/* Few enough points to stay in the first-level cache from one pass to the next. */
+/* Few enough points to stay in the nearest caches from one pass to the next. */
 typedef struct Batch {
     struct Trace *trace; /* see trace.h */
     int vector_count;
@@ -73,7 +73,7 @@ typedef struct Batch {
     vfloat x[BATCH_VECTORS], y[BATCH_VECTORS]; /* in pixels from the whole image's top left */
     vint id[BATCH_VECTORS];                    /* as in raster/tile.h */
     vint samples[BATCH_VECTORS]; /* a bit for each of its pixel's samples that a point stands for */
-    vmask lit[BATCH_VECTORS];
+    vmask lit[BATCH_VECTORS];    /* those with TRAIT_LIT */
     Surface surfaces[BATCH_VECTORS];
     SceneColor scene[BATCH_VECTORS];
     MaterialTerms terms[BATCH_VECTORS]; /* of the surfaces that do not share */

@@ -16,8 +16,7 @@ typedef struct Lookups {
 static bool settle_by_slab(const Slab *slab, Lookups *lookups, const vfloat *weights, vfloat *shadowed)
 {
     vmask any = NO_LANE;
-    Slab copy = {
-        .texels = {slab->texels.x0, slab->texels.y0}, slab->slope_x, slab->slope_y, slab->low, slab->high};
+    Slab copy = *slab; /* which the compiler knows that the loop does not change */
     for (int i = 0, count = lookups->count; i < count; i++) {
         const Receiver *r = &lookups->receiver[i];
         SlabSides sides = sides_of_slab(&copy, r, rounding_of_depth(r));
