@@ -16,7 +16,10 @@ typedef struct Lookups {
 static bool settle_by_slab(const Slab *slab, Lookups *lookups, const vfloat *weights, vfloat *shadowed)
 {
     vmask any = NO_LANE;
-    Slab copy = *slab; /* which the compiler knows that the loop does not change */
+    /* The compiler knows that the loop does not change a copy. A wide one would wait for the fields' stores.
+     */
+    Slab copy = {
+        .texels = {slab->texels.x0, slab->texels.y0}, slab->slope_x, slab->slope_y, slab->low, slab->high};
     for (int i = 0, count = lookups->count; i < count; i++) {
         const Receiver *r = &lookups->receiver[i];
         SlabSides sides = sides_of_slab(&copy, r, rounding_of_depth(r));
