@@ -18,8 +18,11 @@ static bool settle_by_slab(const Slab *slab, Lookups *lookups, const vfloat *wei
     vmask any = NO_LANE;
     /* The compiler knows that the loop does not change a copy. A wide one would wait for the fields' stores.
      */
-    Slab copy = {
-        .texels = {slab->texels.x0, slab->texels.y0}, slab->slope_x, slab->slope_y, slab->low, slab->high};
+    Slab copy = {.texels = {.x0 = slab->texels.x0, .y0 = slab->texels.y0},
+                 .slope_x = slab->slope_x,
+                 .slope_y = slab->slope_y,
+                 .low = slab->low,
+                 .high = slab->high};
     for (int i = 0, count = lookups->count; i < count; i++) {
         const Receiver *r = &lookups->receiver[i];
         SlabSides sides = sides_of_slab(&copy, r, rounding_of_depth(r));
