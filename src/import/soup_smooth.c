@@ -56,8 +56,8 @@ static bool start_smoothing(Soup *soup, Smoother *smoother)
         return false;
     memset(smoother->latest, 0, size);
     uint32_t *indices = soup->attributes[ATTRIBUTE_NORMAL].indices.data;
-    for (uint32_t corner = 0; corner < soup_corner_count(soup);
-         corner++) /* or they would find the new values */
+    /* Indices past the values would find the new ones. */
+    for (uint32_t corner = 0; corner < soup_corner_count(soup); corner++)
         if (indices[corner] >= soup_value_count(soup, ATTRIBUTE_NORMAL))
             indices[corner] = NO_INDEX;
     return true;

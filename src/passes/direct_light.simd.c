@@ -86,8 +86,9 @@ static bool apply_shadows(const Frame *frame, Tile *tile, const Batch *batch, ui
 
 /* Adds what accumulate() would, with all that is the same for every point multiplied out first. */
 LANE_FUNCTION void reflect_light_of(const Frame *frame, const EyeLight *light, const Lighting *lighting,
-                                    const ViewMasking *masking, Batch *batch, bool tinted, bool has_skin)
+                                    const ViewMasking *masking, Batch *batch, bool tinted)
 {
+    bool has_skin = batch->has_skin;
     vfloat3 color = v3_scale(v3_splat(light->color), PER_PI),
             pre_exposed = v3_scale(color, frame->pre_exposure);
     vfloat3 to_luminance = v3_mul(color, v3_splat(REC_709));
@@ -116,9 +117,9 @@ static void reflect_light(const Frame *frame, const EyeLight *light, const Light
                           const ViewMasking *masking, Batch *batch)
 {
     if (batch->has_tints)
-        reflect_light_of(frame, light, lighting, masking, batch, true, batch->has_skin);
+        reflect_light_of(frame, light, lighting, masking, batch, true);
     else
-        reflect_light_of(frame, light, lighting, masking, batch, false, batch->has_skin);
+        reflect_light_of(frame, light, lighting, masking, batch, false);
 }
 
 void add_direct_light(const Frame *frame, Tile *tile, Batch *batch)

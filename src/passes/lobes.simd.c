@@ -10,13 +10,13 @@ bool reach_lobes(const EyeLight *light, const Batch *batch, vmask *reached)
     bool any = false;
     for (int v = 0; v < batch->vector_count; v++) {
         const Surface *s = &batch->surfaces[v];
-        vmask coated = has_trait(s, TRAIT_COAT);
-        if (v_any(coated))
-            coated &=
-                v_greater(v3_dot(batch->coats[v].normal, arrival_at(light, s->position).to_light), 0.0f);
-        vmask lanes = coated | has_trait(s, TRAIT_GLASS);
-        if (v_any(lanes))
-            reached[v] |= lanes & v_greater(arrival_at(light, s->position).strength, 0.0f);
+        if (v_any(has_trait(s, TRAIT_COAT | TRAIT_GLASS))) {
+            Arrival arrival = arrival_at(light, s->position);
+            vmask coated = has_trait(s, TRAIT_COAT);
+            if (v_any(coated))
+                coated &= v_greater(v3_dot(batch->coats[v].normal, arrival.to_light), 0.0f);
+            reached[v] |= (coated | has_trait(s, TRAIT_GLASS)) & v_greater(arrival.strength, 0.0f);
+        }
         any |= v_any(reached[v]);
     }
     return any;

@@ -82,6 +82,17 @@ static inline void add_fragments(Canvas *canvas, int count)
         flush_fragments(canvas);
 }
 
+/* The depth test for a vector of samples from `at` on. Of two equal depths the lower id wins. */
+LANE_FUNCTION void keep_nearer(int32_t *depths, int32_t *ids, int at, vint depth, vint id, bool with_ids)
+{
+    vint old = vi_load(depths + at);
+    vi_store(depths + at, vi_max(old, depth));
+    if (with_ids) {
+        vint old_id = vi_load(ids + at);
+        vi_store(ids + at, vi_select(vi_greater(depth, old + ((id - old_id) >> 31)), id, old_id));
+    }
+}
+
 /* Queues the samples from `at` on. `outside` has its sign bit set where the triangle does not cover them. */
 LANE_FUNCTION void add_run(Canvas *canvas, int at, vint outside, vint depth, vint id)
 {

@@ -20,15 +20,9 @@ static void keep_nearest(const Fragments *queue, int32_t *restrict depths, int32
 
 static void keep_nearest_runs(const Fragments *runs, int32_t *restrict depths, int32_t *restrict ids)
 {
-    for (int i = 0; i < runs->count; i += LANES) {
-        int at = runs->index[i];
-        vint depth = vi_load(runs->depth + i), old = vi_load(depths + at);
-        vi_store(depths + at, vi_max(old, depth));
-        if (ids) {
-            vint id = vi_load(runs->id + i), old_id = vi_load(ids + at);
-            vi_store(ids + at, vi_select(vi_greater(depth, old + ((id - old_id) >> 31)), id, old_id));
-        }
-    }
+    for (int i = 0; i < runs->count; i += LANES)
+        keep_nearer(depths, ids, runs->index[i], vi_load(runs->depth + i), vi_load(runs->id + i),
+                    ids != NULL);
 }
 
 static void drop_hidden(Fragments *queue, const int32_t *depths)

@@ -23,16 +23,10 @@ LANE_FUNCTION void draw_samples(Canvas *canvas, int32_t *depths, int32_t *ids, i
                                 vint depth, vint id, Sink sink)
 {
     vint candidate = depth | (outside & INT32_MIN); /* below NO_DEPTH where it is outside */
-    if (sink == SINK_DEPTH) {
-        vi_store(depths + at, vi_max(vi_load(depths + at), candidate));
-    } else if (sink == SINK_DEPTH_AND_ID) {
-        vint old = vi_load(depths + at), old_id = vi_load(ids + at);
-        vmask wins = vi_greater(candidate, old + ((id - old_id) >> 31));
-        vi_store(depths + at, vi_max(old, candidate));
-        vi_store(ids + at, vi_select(wins, id, old_id));
-    } else {
+    if (sink == SINK_FRAGMENTS)
         add_run(canvas, at, outside, depth, id);
-    }
+    else
+        keep_nearer(depths, ids, at, candidate, id, sink == SINK_DEPTH_AND_ID);
 }
 
 LANE_FUNCTION void draw_blocks_to(Canvas *canvas, const Triangles *t, const BlockQueue *queue, int count,

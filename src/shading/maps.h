@@ -35,12 +35,13 @@ typedef struct Texels {
     ptrdiff_t step;
 } Texels;
 
-#define WHITE_TEXEL VARIANT(WHITE_TEXEL)
-extern const Texel WHITE_TEXEL;
-
 LANE_FUNCTION Texels white_texels(void)
 {
-    return (Texels){&WHITE_TEXEL, 0};
+    static const union {
+        float numbers[4 * LANES];
+        Texel texel;
+    } white = {{[0 ... 4 * LANES - 1] = 1}};
+    return (Texels){&white.texel, 0};
 }
 
 LANE_FUNCTION const Texel *texel_at(Texels texels, int hit)

@@ -1,7 +1,5 @@
 #include "shading/maps.h"
 
-const Texel WHITE_TEXEL = {{V_ONES, V_ONES, V_ONES}, V_ONES};
-
 /* The material's scale and offset, and then the map's own transform. */
 typedef struct UvTransform {
     float per_u[2], per_v[2], offset[2];

@@ -116,18 +116,15 @@ LANE_FUNCTION PackedTexel widen_texel(vint bytes)
 LANE_FUNCTION PackedTexel filter_level(const uint8_t *texels, bool wide, const Footprint *f, int i)
 {
     const size_t size = wide ? 8 : 4;
-    vint fours[2][4], pairs[2][2];
-    if (wide)
-        vi_gather4_rows(texels, size, &f->top_left[i], STRIP_WIDTH * size, 2, fours);
-    else
-        vi_gather2_rows(texels, size, &f->top_left[i], STRIP_WIDTH * size, 2, pairs);
+    vint words[2][4];
+    vi_gather_rows(texels, size, &f->top_left[i], STRIP_WIDTH * size, 2, wide ? 4 : 2, words);
     PackedTexel rows[2];
     UNROLLED
     for (int j = 0; j < 2; j++) {
         PackedTexel left =
-            wide ? (PackedTexel){(vshort)fours[j][0], (vshort)fours[j][1]} : widen_texel(pairs[j][0]);
+            wide ? (PackedTexel){(vshort)words[j][0], (vshort)words[j][1]} : widen_texel(words[j][0]);
         PackedTexel right =
-            wide ? (PackedTexel){(vshort)fours[j][2], (vshort)fours[j][3]} : widen_texel(pairs[j][1]);
+            wide ? (PackedTexel){(vshort)words[j][2], (vshort)words[j][3]} : widen_texel(words[j][1]);
         rows[j] = mix_texels(left, right, f->rightwards[i]);
     }
     return mix_texels(rows[0], rows[1], f->downwards[i]);

@@ -52,20 +52,6 @@ float highest_in_pages(ShadowMap *map, PageDrawer *drawer, Rect texels)
     return highest;
 }
 
-/* What one page has of a slab's texels. */
-typedef struct PagePart {
-    Rect texels;
-    const float *first; /* NULL if the page is blank */
-} PagePart;
-
-LANE_FUNCTION PagePart part_in_page(ShadowMap *map, PageDrawer *drawer, Rect texels, int column, int row)
-{
-    const float *depths = page_depths(map, row * map->bins.columns + column, drawer);
-    int x = column * PAGE_STEP, y = row * PAGE_STEP;
-    Rect part = rect_intersection(texels, (Rect){x, y, x + PAGE_SIZE, y + PAGE_SIZE});
-    return (PagePart){part, depths ? &depths[(part.y0 - y) * PAGE_SIZE + part.x0 - x] : NULL};
-}
-
 static bool is_within_map(const ShadowMap *map, Rect texels)
 {
     return texels.x0 >= 0 && texels.y0 >= 0 && texels.x1 <= map->bins.view.width - 3 &&
@@ -78,11 +64,7 @@ void fit_slab(Slab *slab, ShadowMap *map, PageDrawer *drawer)
     vfloat low = v_splat(is_within_map(map, slab->texels) ? FLT_MAX : -FLT_MAX), high = v_splat(-FLT_MAX);
     for (int row = pages.y0; row < pages.y1; row++) {
         for (int column = pages.x0; column < pages.x1; column++) {
-            PagePart part = part_in_page(map, drawer, inside, column, row);
-            if (part.first)
-                bound_texels(slab, part.texels, part.first, &low, &high);
-            else
-                low = v_splat(-FLT_MAX);
+            bound_part(slab, part_in_page(map, drawer, inside, column, row), &low, &high);
         }
     }
     slab->low = v_lowest(low);

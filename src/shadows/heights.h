@@ -44,19 +44,16 @@ LANE_FUNCTION void read_heights(const Probe *probe, const Tap *tap, int side, vm
         const float *depths = next_page(probe->map, probe->drawer, &tap->quad, &todo, &lanes);
         if (!depths)
             continue;
-        vint fours[4][4], pairs[2][2];
-        if (side > 2)
-            vi_gather4_rows(depths, 1, &tap->quad.offset, PAGE_SIZE * sizeof *depths, side, fours);
-        else
-            vi_gather2_rows(depths, 1, &tap->quad.offset, PAGE_SIZE * sizeof *depths, side, pairs);
+        vint texels[4][4];
+        vi_gather_rows(depths, 1, &tap->quad.offset, PAGE_SIZE * sizeof *depths, side, side > 2 ? 4 : 2,
+                       texels);
         UNROLLED
         for (int j = 0; j < side; j++) {
-            const vint *texels = side > 2 ? fours[j] : pairs[j];
             UNROLLED
             for (int i = 0; i < side; i++) {
                 vfloat plane = v_fma(r->slope_x, (float)i, v_fma(r->slope_y, (float)j, tap->top_left));
                 heights[j * side + i] =
-                    v_select(lanes, v_max((vfloat)texels[i] - plane, 0.0f), heights[j * side + i]);
+                    v_select(lanes, v_max((vfloat)texels[j][i] - plane, 0.0f), heights[j * side + i]);
             }
         }
     }

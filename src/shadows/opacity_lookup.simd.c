@@ -52,7 +52,7 @@ LANE_FUNCTION void read_squares(const Squares *s, OpacityPlane plane, vint words
     const float *texels = s->planes + plane * s->plane_size;
     if (!s->close) {
         vint rows[3][4];
-        vi_gather4_rows(texels, 1, s->offsets, PAGE_SIZE * sizeof *texels, 3, rows);
+        vi_gather_rows(texels, 1, s->offsets, PAGE_SIZE * sizeof *texels, 3, 4, rows);
         UNROLLED
         for (int n = 0; n < 9; n++)
             words[n] = rows[n / 3][n % 3];

@@ -48,7 +48,7 @@ LANE_FUNCTION vfloat shadowed_fraction(const float *depths, const Tent *tent)
 {
     vfloat sum = {0};
     vint texels[4][4];
-    vi_gather4_rows(depths, 1, &tent->offset, PAGE_SIZE * sizeof *depths, 4, texels);
+    vi_gather_rows(depths, 1, &tent->offset, PAGE_SIZE * sizeof *depths, 4, 4, texels);
     UNROLLED
     for (int j = 0; j < 4; j++) {
         vfloat row = {0}, row_start = j ? v_fma(tent->slope_y, (float)j, tent->depth) : tent->depth;

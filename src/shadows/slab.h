@@ -2,6 +2,8 @@
  * with plain loads, and points wholly above or below those get just what the filter would give. */
 #pragma once
 
+#include <float.h>
+
 #include "shadows/receiver.h"
 
 /* Each texel (x0 + i, y0 + j) has a depth from low to high, plus i slope_x + j slope_y. */
@@ -25,6 +27,20 @@ LANE_FUNCTION vfloat rise_of_slab(const Slab *slab, int x, int y)
                  (float)(y - slab->texels.y0) * slab->slope_y);
 }
 
+/* What one page has of a slab's texels. */
+typedef struct PagePart {
+    Rect texels;
+    const float *first; /* NULL if the page is blank */
+} PagePart;
+
+LANE_FUNCTION PagePart part_in_page(ShadowMap *map, PageDrawer *drawer, Rect texels, int column, int row)
+{
+    const float *depths = page_depths(map, row * map->bins.columns + column, drawer);
+    int x = column * PAGE_STEP, y = row * PAGE_STEP;
+    Rect part = rect_intersection(texels, (Rect){x, y, x + PAGE_SIZE, y + PAGE_SIZE});
+    return (PagePart){part, depths ? &depths[(part.y0 - y) * PAGE_SIZE + part.x0 - x] : NULL};
+}
+
 /* Widens `low` and `high` to hold a part of the slab's texels, which lies in one page. */
 LANE_FUNCTION void bound_texels(const Slab *slab, Rect part, const float *first, vfloat *low, vfloat *high)
 {
@@ -40,6 +56,14 @@ LANE_FUNCTION void bound_texels(const Slab *slab, Rect part, const float *first,
         *low = v_select(in_part, lowest, *low);
         *high = v_select(in_part, highest, *high);
     }
+}
+
+LANE_FUNCTION void bound_part(const Slab *slab, PagePart part, vfloat *low, vfloat *high)
+{
+    if (part.first)
+        bound_texels(slab, part.texels, part.first, low, high);
+    else
+        *low = v_splat(-FLT_MAX);
 }
 
 /* Sets the slab's texels to those under 4x4 squares whose top left texels are `corners`, and bounds them.

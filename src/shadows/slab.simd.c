@@ -66,15 +66,10 @@ bool bound_slab(Slab *slab, Rect corners, ShadowMap *map, PageDrawer *drawer)
     vfloat low = v_splat(FLT_MAX), high = v_splat(-FLT_MAX);
     for (int row = corners.y0 / PAGE_STEP; row * PAGE_STEP < corners.y1; row++) {
         for (int column = corners.x0 / PAGE_STEP; column * PAGE_STEP < corners.x1; column++) {
-            int page = row * map->bins.columns + column;
-            const float *depths =
-                bound_by_vertices(slab, &map->bins, page, &high) ? NULL : page_depths(map, page, drawer);
-            int x = column * PAGE_STEP, y = row * PAGE_STEP;
-            Rect part = rect_intersection(slab->texels, (Rect){x, y, x + PAGE_SIZE, y + PAGE_SIZE});
-            if (depths)
-                bound_texels(slab, part, &depths[(part.y0 - y) * PAGE_SIZE + part.x0 - x], &low, &high);
-            else
+            if (bound_by_vertices(slab, &map->bins, row * map->bins.columns + column, &high))
                 low = v_splat(-FLT_MAX);
+            else
+                bound_part(slab, part_in_page(map, drawer, slab->texels, column, row), &low, &high);
         }
     }
     slab->low = v_lowest(low);

@@ -12,7 +12,7 @@
 
 enum { ALL_SAMPLES = (1 << MAX_SAMPLES) - 1 };
 
-/* Depths this many pixels apart are counter. It covers the rounding where the light grazes a surface. */
+/* Depths this many pixels apart are level. It covers the rounding where the light grazes a surface. */
 static const double LEVEL_PX = 0.1;
 
 typedef struct Counter {

@@ -26,24 +26,6 @@
 #define LANES 4
 #endif
 
-/* For an initializer. */
-#if LANES == 16
-#define V_ONES                                         \
-    {                                                  \
-        1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1 \
-    }
-#elif LANES == 8
-#define V_ONES                 \
-    {                          \
-        1, 1, 1, 1, 1, 1, 1, 1 \
-    }
-#else
-#define V_ONES     \
-    {              \
-        1, 1, 1, 1 \
-    }
-#endif
-
 /* Arrays that kernels walk are padded to a multiple of this. */
 enum { MAX_LANES = 16 };
 
@@ -286,46 +268,24 @@ LANE_FUNCTION vfloat v_lookup64(const float *table, vint index)
     return (vfloat)native_lookup64(table, index);
 }
 
-LANE_FUNCTION Column column_of(Gather gather, int first)
-{
-    Column column;
-    UNROLLED
-    for (int n = 0; n < LANES / 4; n++)
-        column.at[n] = gather_address(gather, first + 4 * n);
-    return column;
-}
-
 /* Gathers: words[n] is the nth 32-bit word at `base` + size x each lane's index, which has no sign. The time
  * goes in the loads, one a lane, so four words cost little more than one. They are fastest when an earlier
- * loop has left the indices in memory. These two do so for a constant number of rows, `pitch` bytes apart. */
-LANE_FUNCTION void vi_gather2_rows(const void *base, size_t size, const volatile vint *indices, size_t pitch,
-                                   int rows, vint words[][2])
+ * loop has left the indices in memory. This one does so for rows that are `pitch` bytes apart. `rows` is a
+ * constant, and so is `count`: the words that are read in each, 2 or 4. */
+LANE_FUNCTION void vi_gather_rows(const void *base, size_t size, const volatile vint *indices, size_t pitch,
+                                  int rows, int count, vint words[][4])
 {
-    vint pairs[4][4];
+    Gather gather = {base, size, (const volatile uint32_t *)indices};
     UNROLLED
     for (int n = 0; n < 4; n++) {
-        Column column = column_of((Gather){base, size, (const volatile uint32_t *)indices}, n);
+        Column column;
+        UNROLLED
+        for (int i = 0; i < LANES / 4; i++)
+            column.at[i] = gather_address(gather, n + 4 * i);
         UNROLLED
         for (int row = 0; row < rows; row++)
-            pairs[row][n] = native_load_pairs(column, (size_t)row * pitch);
-    }
-    UNROLLED
-    for (int row = 0; row < rows; row++) {
-        native_transpose_fours(pairs[row]);
-        words[row][0] = pairs[row][0];
-        words[row][1] = pairs[row][1];
-    }
-}
-
-LANE_FUNCTION void vi_gather4_rows(const void *base, size_t size, const volatile vint *indices, size_t pitch,
-                                   int rows, vint words[][4])
-{
-    UNROLLED
-    for (int n = 0; n < 4; n++) {
-        Column column = column_of((Gather){base, size, (const volatile uint32_t *)indices}, n);
-        UNROLLED
-        for (int row = 0; row < rows; row++)
-            words[row][n] = native_load_fours(column, (size_t)row * pitch);
+            words[row][n] = count == 2 ? native_load_pairs(column, (size_t)row * pitch)
+                                       : native_load_fours(column, (size_t)row * pitch);
     }
     UNROLLED
     for (int row = 0; row < rows; row++)
@@ -335,12 +295,15 @@ LANE_FUNCTION void vi_gather4_rows(const void *base, size_t size, const volatile
 /* And these for one. */
 LANE_FUNCTION void vi_gather2_at(const void *base, size_t size, const volatile vint *indices, vint words[2])
 {
-    vi_gather2_rows(base, size, indices, 0, 1, (vint(*)[2])words);
+    vint row[1][4];
+    vi_gather_rows(base, size, indices, 0, 1, 2, row);
+    words[0] = row[0][0];
+    words[1] = row[0][1];
 }
 
 LANE_FUNCTION void vi_gather4_at(const void *base, size_t size, const volatile vint *indices, vint words[4])
 {
-    vi_gather4_rows(base, size, indices, 0, 1, (vint(*)[4])words);
+    vi_gather_rows(base, size, indices, 0, 1, 4, (vint(*)[4])words);
 }
 
 /* The same for offsets in bytes. */

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/jobs.h"
+#include "render/target.h"
 #include "tools/explanation.h"
 #include "tools/font.h"
 #include "tools/map_picture.h"
@@ -348,19 +349,6 @@ static bool show_result(Tour *tour)
                         "The bytes that ombra render writes.");
 }
 
-static bool choose_region(Tour *tour, ombra_scene *scene, ombra_region given)
-{
-    ombra_output output = ombra_scene_output(scene);
-    if (!given.x && !given.y && !given.width && !given.height)
-        given = (ombra_region){0, 0, output.width, output.height};
-    if (given.x < 0 || given.y < 0 || given.width < 1 || given.height < 1 ||
-        given.width > output.width - given.x || given.height > output.height - given.y)
-        return fail(scene->context, "the region %d,%d,%d,%d is not within the %dx%d image", given.x, given.y,
-                    given.width, given.height, output.width, output.height);
-    tour->region = (Rect){given.x, given.y, given.x + given.width, given.y + given.height};
-    return true;
-}
-
 static bool make_tour(Tour *tour, ombra_scene *scene, const ombra_passes_desc *desc)
 {
     Arena *arena = &tour->arena;
@@ -368,7 +356,9 @@ static bool make_tour(Tour *tour, ombra_scene *scene, const ombra_passes_desc *d
         return fail(arena->context, "passes: an output folder is needed");
     tour->page = (PassesPage){arena, scene, desc->output, .contents.context = arena->context,
                               .body.context = arena->context};
-    if (!choose_region(tour, scene, desc->region) || !trace_planes(arena, scene, desc->time, &tour->planes))
+    ombra_output output = ombra_scene_output(scene);
+    if (!choose_region(scene->context, desc->region, output.width, output.height, &tour->region) ||
+        !trace_planes(arena, scene, desc->time, &tour->planes))
         return false;
     const Frame *frame = &tour->planes.base.frame;
     Image *image = &tour->image;
